@@ -1,0 +1,1 @@
+"""The labels and the recipe behind the bundled model."""

@@ -1,0 +1,1 @@
+"""Hashing, features, weight tables and the classifiers that run on them."""

@@ -1,0 +1,1 @@
+"""The tagger that users hold, and the views that it returns."""

@@ -1,0 +1,1 @@
+"""Characters, annotated text and inflection. Imports nothing else of kywsd but its errors."""

@@ -1,0 +1,1 @@
+"""Jobs built on a tagger: evaluation, explanation, active learning and the like."""

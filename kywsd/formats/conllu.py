@@ -1,0 +1,163 @@
+"""CoNLL-U, the format of Universal Dependencies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from kywsd.errors import InputError
+from kywsd.formats.lines import PathLike, read_lines
+from kywsd.text.annotation import Annotation, Word
+
+SPACE_POS = "空白"
+_ONE_LEVEL_POS = {"助動詞", "代名詞", "副詞", "連体詞", "接続詞", "接頭辞"}
+_INFLECTING = ("動詞-", "形容詞-")
+_ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
+_TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
+_SPACES = re.compile(r"\s*")
+
+
+class Row(NamedTuple):
+    """One word of a sentence. A column that is `_` in the file is empty here."""
+
+    start: int
+    end: int
+    lemma: str
+    upos: str
+    xpos: str
+    head: int | None
+    """The head's number, counting words from 1; 0 for the root."""
+    relation: str
+    misc: dict[str, str]
+
+    @property
+    def pos(self) -> str:
+        """UniDic's first two levels, or UPOS where there is no XPOS."""
+        return coarse_pos(self.xpos) or self.upos
+
+
+class Tree(NamedTuple):
+    """A sentence. Words of a multiword token that do not spell it out all have the token's span."""
+
+    text: str
+    rows: tuple[Row, ...]
+    origin: str
+
+
+def coarse_pos(xpos: str) -> str:
+    """動詞-一般 for 動詞-一般-五段-サ行; 助動詞 for 助動詞-助動詞-タ."""
+    levels = xpos.split("-")
+    if xpos.isascii():  # Not UniDic's: -LRB- is one tag.
+        return xpos
+    return "-".join(levels[: 1 if levels[0] in _ONE_LEVEL_POS else 2])
+
+
+def read_trees(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
+    """Yield each sentence's words with their spans, lemmas and dependencies. Empty nodes are left out."""
+    block: list[tuple[str, str]] = []
+    for origin, line in chain(read_lines(path, encoding), [("", "")]):
+        if line.strip():
+            block.append((origin, line))
+        elif block:
+            tree, block = _parse_block(block), []
+            if tree.rows:
+                yield tree
+
+
+def read_conllu(path: PathLike, encoding: str = "utf-8", split_stems: bool = True) -> Iterator[Annotation]:
+    """Yield fully cut sentences, tagged with POS and with the senses that MISC gives as `Sense=`."""
+    for tree in read_trees(path, encoding):
+        words: list[Word] = []
+        position = 0
+        for row in tree.rows:
+            if row.start < position:  # The first word of a contraction stands for it.
+                continue
+            if row.start > position:
+                words.append(Word(position, row.start, ((SPACE_POS,),)))
+            words += _words(row, tree.text[row.start : row.end], split_stems)
+            position = row.end
+        if position < len(tree.text):
+            words.append(Word(position, len(tree.text), ((SPACE_POS,),)))
+        yield Annotation.of_words(tree.text, words, tree.origin)
+
+
+def _words(row: Row, surface: str, split_stems: bool) -> list[Word]:
+    pos = row.pos
+    senses = ((row.misc["Sense"],),) if row.misc.get("Sense") else ()
+    if not (split_stems and pos.startswith(_INFLECTING)):
+        return [Word(row.start, row.end, ((pos,) if pos else (), *senses))]
+    from kywsd.text.inflection import split_stem
+
+    # From r2.10 LEMMA is UniDic's lexeme (為る), and the written base form (する) is in UnidicInfo.
+    written = row.misc.get("UnidicInfo", "").split(",")[3:4]
+    lemma = "".join(written) or row.lemma or surface
+    stem, desinence = split_stem(surface, lemma, row.xpos[len(pos) + 1 :])
+    cut = row.start + len(stem)
+    words = [Word(row.start, cut, ((f"{pos}-語幹",), *senses))]
+    return [*words, Word(cut, row.end, ((f"{pos}-語尾",), ("0",)))] if desinence else words
+
+
+class _Token(NamedTuple):
+    """A stretch of the text, with the columns of the one or more words that it stands for."""
+
+    origin: str
+    columns: list[str]
+    words: list[list[str]]
+
+
+def _parse_block(block: list[tuple[str, str]]) -> Tree:
+    tokens = _tokens([(origin, line) for origin, line in block if not line.startswith("#")])
+    text = next((found[1] for _, line in block if (found := _TEXT_COMMENT.match(line))), "")
+    if not text.strip():
+        spaced = (t.columns[1] + " " * (_misc(t.columns).get("SpaceAfter") != "No") for t in tokens)
+        text = "".join(spaced).removesuffix(" ")
+    rows, position = [], 0
+    for origin, columns, words in tokens:
+        form = columns[1]
+        if not text.startswith(form, position) and (spaces := _SPACES.match(text, position)):
+            position = spaces.end()
+        if not text.startswith(form, position):
+            raise InputError(f"{form[:40]!r} is not the next word of the sentence's `# text`", origin)
+        start, position = position, position + len(form)
+        spelt_out = "".join(word[1] for word in words) == form
+        for word in words:
+            end = start + len(word[1]) if spelt_out else position
+            rows.append(_row(start, end, word))
+            start = end if spelt_out else start
+    if tokens and text[position:].strip():
+        raise InputError("the words end before the sentence's `# text` does", tokens[-1].origin)
+    return Tree(text, tuple(rows), block[0][0])
+
+
+def _tokens(lines: list[tuple[str, str]]) -> list[_Token]:
+    tokens: list[_Token] = []
+    multiword_end = 0
+    for origin, line in lines:
+        columns = line.rstrip().split("\t")
+        if len(columns) != 10 or not columns[1]:
+            raise InputError("a CoNLL-U row needs 10 filled columns, separated by tabs", origin)
+        number, head = _ID.fullmatch(columns[0]), columns[6]
+        if not number or not re.fullmatch(r"_|[0-9]{1,9}", head):
+            raise InputError("ID and HEAD, columns 1 and 7, must be word numbers", origin)
+        if number[1] == "-":
+            multiword_end = int(number[2])
+            tokens.append(_Token(origin, columns, []))
+        elif not number[1] and tokens and int(number[0]) <= multiword_end:
+            tokens[-1].words.append(columns)
+        elif not number[1]:
+            tokens.append(_Token(origin, columns, [columns]))
+    for token in tokens:
+        if not token.words:
+            raise InputError("this multiword token is not followed by its words", token.origin)
+    return tokens
+
+
+def _misc(columns: list[str]) -> dict[str, str]:
+    return dict(item.split("=", 1) for item in columns[9].split("|") if "=" in item)
+
+
+def _row(start: int, end: int, columns: list[str]) -> Row:
+    lemma, upos, xpos, _, head, relation = ("" if column == "_" else column for column in columns[2:8])
+    return Row(start, end, lemma, upos, xpos, int(head) if head else None, relation, _misc(columns))

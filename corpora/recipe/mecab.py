@@ -46,7 +46,8 @@ def parse(lines: Sequence[str]) -> Parse:
     is_line_end = end < 0
     line = np.cumsum(is_line_end) - is_line_end
     end = np.where(is_line_end, line_bytes[line + 1], line_bytes[line] + end)
-    return Parse(codes, np.searchsorted(byte_ends, end) + 1, context, unknown, cost, connection_cost)
+    ends = np.asarray(np.searchsorted(byte_ends, end)) + 1
+    return Parse(codes, ends, context, unknown, cost, connection_cost)
 
 
 @cache

@@ -15,7 +15,8 @@ import numpy as np
 from corpora.recipe.corrections import Corrections
 from corpora.recipe.mecab import WIDE_SPACE, Parse, context_pos, parse
 from corpora.recipe.sources import DataFolder
-from kywsd.formats.conllu import SPACE_POS, read_conllu
+from kywsd.formats.conllu import read_conllu
+from kywsd.formats.words import SPACE_POS
 
 POS: tuple[str, ...] = (
     *("名詞-普通名詞", "名詞-固有名詞", "名詞-数詞", "名詞-助動詞語幹", "代名詞"),

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from kywsd.errors import InputError
 from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.words import stem_and_desinence, with_spaces
 from kywsd.text.annotation import Annotation, Word
 
-SPACE_POS = "空白"
 _ONE_LEVEL_POS = {"助動詞", "代名詞", "副詞", "連体詞", "接続詞", "接頭辞"}
 _INFLECTING = ("動詞-", "形容詞-")
 _ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
@@ -70,33 +70,22 @@ def read_conllu(path: PathLike, encoding: str = "utf-8", split_stems: bool = Tru
     """Yield fully cut sentences, tagged with POS and with the senses that MISC gives as `Sense=`."""
     for tree in read_trees(path, encoding):
         words: list[Word] = []
-        position = 0
         for row in tree.rows:
-            if row.start < position:  # The first word of a contraction stands for it.
-                continue
-            if row.start > position:
-                words.append(Word(position, row.start, ((SPACE_POS,),)))
-            words += _words(row, tree.text[row.start : row.end], split_stems)
-            position = row.end
-        if position < len(tree.text):
-            words.append(Word(position, len(tree.text), ((SPACE_POS,),)))
-        yield Annotation.of_words(tree.text, words, tree.origin)
+            if not words or row.start >= words[-1].end:  # The first word of a contraction stands for it.
+                words += _words(tree.text, row, split_stems)
+        yield Annotation.of_words(tree.text, with_spaces(tree.text, words), tree.origin)
 
 
-def _words(row: Row, surface: str, split_stems: bool) -> list[Word]:
+def _words(text: str, row: Row, split_stems: bool) -> list[Word]:
     pos = row.pos
     senses = ((row.misc["Sense"],),) if row.misc.get("Sense") else ()
+    word = Word(row.start, row.end, ((pos,) if pos else (), *senses))
     if not (split_stems and pos.startswith(_INFLECTING)):
-        return [Word(row.start, row.end, ((pos,) if pos else (), *senses))]
-    from kywsd.text.inflection import split_stem
-
-    # From r2.10 LEMMA is UniDic's lexeme (為る), and the written base form (する) is in UnidicInfo.
+        return [word]
+    # In later releases LEMMA is UniDic's lexeme (為る), and the written base form (する) is in UnidicInfo.
     written = row.misc.get("UnidicInfo", "").split(",")[3:4]
-    lemma = "".join(written) or row.lemma or surface
-    stem, desinence = split_stem(surface, lemma, row.xpos[len(pos) + 1 :])
-    cut = row.start + len(stem)
-    words = [Word(row.start, cut, ((f"{pos}-語幹",), *senses))]
-    return [*words, Word(cut, row.end, ((f"{pos}-語尾",), ("0",)))] if desinence else words
+    lemma = "".join(written) or row.lemma or text[row.start : row.end]
+    return stem_and_desinence(text, word, lemma, row.xpos[len(pos) + 1 :])
 
 
 class _Token(NamedTuple):

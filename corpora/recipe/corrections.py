@@ -15,6 +15,7 @@ _CUT_COST = 0.5
 _POS_COST = 1.0
 _FEWEST_EXAMPLES = 3
 _SCRIPTS = ("ぁゖ", "ァヺ", "ーー", "・・", "㐀鿿", "々々", "０９", "ＡＺ", "ａｚ", "\n\n")
+_HIRAGANA = 1
 
 Features = list[np.ndarray]
 """For each template, the hashed slot of every example."""
@@ -62,6 +63,10 @@ class Corrections:
         self._cuts = _Classifier.fit(_gap_features(parse), cuts, _CUT_COST)
         groups, features = _word_features(parse, ends)
         common = np.bincount(groups * 256 + pos)[groups * 256 + pos] >= _FEWEST_EXAMPLES
+        # The few interjections that MeCab finds in a treebank of prose are its errors; in chat they are not.
+        common &= ~np.char.startswith(context_pos(), "感動詞")[
+            parse.context[np.searchsorted(parse.ends, ends)]
+        ]
         self._pos = {}
         for group in np.unique(groups[common]):
             chosen = common & (groups == group)
@@ -70,7 +75,11 @@ class Corrections:
 
     def cuts(self, parse: Parse) -> np.ndarray:
         """For each character, whether a word ends with it."""
-        return self._cuts.predict(_gap_features(parse)).astype(bool)
+        cuts = self._cuts.predict(_gap_features(parse)).astype(bool)
+        # In prose, ー after hiragana is part of a name. In chat it is a drawl (ですー), so the cut stands.
+        drawls = (_scripts().take(parse.codes) == _HIRAGANA) & (_next(parse.codes) == ord("ー"))
+        cuts[parse.ends - 1] |= drawls[parse.ends - 1]
+        return cuts
 
     def pos(self, parse: Parse, ends: np.ndarray, given: np.ndarray) -> np.ndarray:
         """The POS of the words that end at `ends`; `given` where the treebank never disagrees."""

@@ -16,6 +16,7 @@ _ONE_LEVEL_POS = {"助動詞", "代名詞", "副詞", "連体詞", "接続詞", 
 _INFLECTING = ("動詞-", "形容詞-")
 _ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
 _TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
+_KANJI_THEN_KANA = re.compile("([㐀-鿿]{1,8})([ぁ-ん]{0,8})")
 _SPACES = re.compile(r"\s*")
 
 
@@ -84,8 +85,19 @@ def _words(text: str, row: Row, split_stems: bool) -> list[Word]:
         return [word]
     # In later releases LEMMA is UniDic's lexeme (為る), and the written base form (する) is in UnidicInfo.
     written = row.misc.get("UnidicInfo", "").split(",")[3:4]
-    lemma = "".join(written) or row.lemma or text[row.start : row.end]
+    surface = text[row.start : row.end]
+    lemma = _spelt_like(surface, "".join(written) or row.lemma or surface)
     return stem_and_desinence(text, word, lemma, row.xpos[len(pos) + 1 :])
+
+
+def _spelt_like(surface: str, lemma: str) -> str:
+    """Treebanks give some words in kanji a lemma in kana: 下さい has くださる, and needs 下さる."""
+    parts = _KANJI_THEN_KANA.fullmatch(surface)
+    if not parts or not "ぁ" <= lemma[0] <= "ん":
+        return lemma
+    kanji, kana = parts.groups()
+    tails = (lemma[-size:] for size in range(min(len(lemma) - 1, len(kana) + 1), 0, -1))
+    return kanji + next((tail for tail in tails if kana.startswith(tail[:-1])), "")
 
 
 class _Token(NamedTuple):

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple, NoReturn
-from xml.parsers import expat
+from typing import NamedTuple
 
-from kywsd.errors import InputError
 from kywsd.formats.lines import PathLike, open_bytes, read_available
+from kywsd.formats.xml import SafeParser
 
-MAX_ENTITY_CHARACTERS = 256
 MAX_ENTRY_BYTES = 4_000_000
 """Also the limit for the DTD, and for anything else between two entries."""
-
-_NESTED_ENTITY = re.compile("&(?!(?:amp|lt|gt|apos|quot);)")
 
 
 class Spelling(NamedTuple):
@@ -86,19 +81,17 @@ def read_jmdict(path: PathLike) -> Iterator[Entry]:
         yield from reader.feed(b"")
 
 
-class _Reader:
+class _Reader(SafeParser):
     def __init__(self, name: str) -> None:
-        self.name = name
+        super().__init__(name)
         self.entries: list[Entry] = []
         self.bytes_since_entry = 0
         self.text: list[str] = []
         self.values: defaultdict[str, list[str]] = defaultdict(list)  # Of the open spelling or sense.
         self.language = "eng"
         self._begin_entry()
-        self.parser = parser = expat.ParserCreate()
-        parser.buffer_text = True
+        parser = self.parser
         parser.StartDoctypeDeclHandler = self._check_doctype
-        parser.EntityDeclHandler = self._check_entity
         parser.StartElementHandler = self._start_root
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self.text.append
@@ -108,37 +101,20 @@ class _Reader:
 
     def feed(self, data: bytes) -> list[Entry]:
         """The entries that these bytes complete. No bytes mean the end of the file."""
-        try:
-            self.parser.Parse(data, not data)
-        except expat.ExpatError as error:
-            self._refuse(f"not well-formed XML: {expat.ErrorString(error.code)}")
-        except (ValueError, LookupError) as error:  # An encoding that expat lacks.
-            self._refuse(f"{error}; save the file as UTF-8")
+        self.parse(data)
         entries, self.entries = self.entries, []
         self.bytes_since_entry = 0 if entries else self.bytes_since_entry + len(data)
         if self.bytes_since_entry > MAX_ENTRY_BYTES:
-            self._refuse(f"no entry ends within {MAX_ENTRY_BYTES:,} bytes")
+            self.refuse(f"no entry ends within {MAX_ENTRY_BYTES:,} bytes")
         return entries
-
-    def _refuse(self, message: str) -> NoReturn:
-        raise InputError(message, f"{self.name}:{self.parser.CurrentLineNumber}") from None
 
     def _check_doctype(self, name: str, system_id: str | None, *_: object) -> None:
         if system_id:
-            self._refuse("an external DTD is not read; JMdict carries its own")
-
-    def _check_entity(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
-        if (
-            value is None
-            or is_parameter
-            or len(value) > MAX_ENTITY_CHARACTERS
-            or _NESTED_ENTITY.search(value)
-        ):
-            self._refuse(f"entity {name} is refused: JMdict's entities are short, plain text")
+            self.refuse("an external DTD is not read; JMdict carries its own")
 
     def _start_root(self, tag: str, attributes: dict[str, str]) -> None:
         if tag != "JMdict":
-            self._refuse(f"not JMdict: the root element is <{tag}>")
+            self.refuse(f"not JMdict: the root element is <{tag}>")
         self.parser.StartElementHandler = self._start
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -163,7 +139,7 @@ class _Reader:
             self._end_sense()
         elif tag == "entry":
             if not (self.id.isdecimal() and self.readings):
-                self._refuse("an entry needs a number in <ent_seq> and a reading in <r_ele>")
+                self.refuse("an entry needs a number in <ent_seq> and a reading in <r_ele>")
             self.entries.append(Entry(self.id, tuple(self.kanji), tuple(self.readings), tuple(self.senses)))
             self._begin_entry()
         elif tag == "ent_seq":
@@ -180,12 +156,12 @@ class _Reader:
     def _spelling(self, *tags: str) -> Spelling:
         text, priorities, notes, only_with, no_kanji = self._take(*tags, "re_restr", "re_nokanji")
         if len(text) != 1 or not text[0]:
-            self._refuse(f"a spelling needs one <{tags[0]}> with text")
+            self.refuse(f"a spelling needs one <{tags[0]}> with text")
         return Spelling(text[0], priorities, notes, only_with, bool(no_kanji))
 
     def _end_sense(self) -> None:
         if not self.id:
-            self._refuse("a sense comes before its entry's <ent_seq>")
+            self.refuse("a sense comes before its entry's <ent_seq>")
         pos, glosses, foreign, *rest = self._take(
             "pos", "gloss", "foreign", "stagk", "stagr", "misc", "field", "dial", "xref", "s_inf"
         )

@@ -8,6 +8,7 @@ from kywsd.text.annotation import Word
 from kywsd.text.inflection import split_stem
 
 SPACE_POS = "空白"
+_FIRST_UNSPACED = "\u2e80"  # The CJK blocks start here.
 
 
 def with_spaces(text: str, words: Iterable[Word]) -> Iterator[Word]:
@@ -28,3 +29,8 @@ def stem_and_desinence(text: str, word: Word, lemma: str, conjugation: str | Non
     pos, cut = word.tags[0][0], word.start + len(stem)
     words = [Word(word.start, cut, ((f"{pos}-語幹",), *word.tags[1:]))]
     return [*words, Word(cut, word.end, ((f"{pos}-語尾",), ("0",)))] if desinence else words
+
+
+def space_between(left: str, right: str) -> str:
+    """What separates two pieces whose spacing is lost: a space in Latin text, nothing in Japanese."""
+    return " " if left and right and max(left[-1], right[0]) < _FIRST_UNSPACED else ""

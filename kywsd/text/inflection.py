@@ -11,6 +11,7 @@ __all__ = ["conjugate", "inflected_forms", "reinflect", "split_stem"]
 
 _BEFORE_ICHIDAN_RU = "いきぎしじちぢにひびみりえけげせぜてでねへべめれ"
 _BEFORE_SURU = "いうくつっん"  # How the Sino-Japanese roots of あいする and しんずる end.
+_GODAN_LIKE_SURU = ("揺する", "上ずる", "這いずる", "はいずる")
 _IRREGULAR = {"する": "vs-i", "くる": "vk"}
 
 _MASU = ("ます", "まし", "ませ")
@@ -39,6 +40,8 @@ def split_stem(surface: str, lemma: str, conjugation: str | None = None) -> tupl
 def _guess_kind(lemma: str) -> str:
     if lemma == "くる" or lemma.endswith(("てくる", "でくる")):
         return "kuru"
+    if lemma.endswith(_GODAN_LIKE_SURU):
+        return "godan"
     root = lemma[-3:-2]
     if lemma.endswith(("する", "ずる")) and (root in _BEFORE_SURU or not is_hiragana(root)):
         return "suru"

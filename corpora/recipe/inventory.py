@@ -39,6 +39,7 @@ _CODES_OF_KIND = {
 }
 _INFLECTING_SUFFIXES = {"接尾辞-動詞的": VERB, "接尾辞-形容詞的": ADJECTIVE}
 _FUNCTION_CODES = frozenset(("prt", "cop", "aux-v", "aux-adj"))
+_ASIDE = re.compile(r"\s*\([^)]*\)\s*")
 _KANA = re.compile("[ぁ-ゖァ-ヶーゝゞヽヾ]+")
 _CAPITALISED = re.compile(r"(?:\([^)]*\) |the )?[A-Z][a-z]")
 
@@ -94,6 +95,11 @@ def commonness(spelling: Spelling) -> int:
         50 - int(mark[2:]) if mark.startswith("nf") else 40 if mark.endswith("1") else 10
         for mark in spelling.priorities
     )
+
+
+def bare_gloss(gloss: str) -> str:
+    """Without its remarks in brackets."""
+    return _ASIDE.sub(" ", gloss).strip() if "(" in gloss else gloss
 
 
 def is_name(sense: Sense) -> bool:

@@ -8,14 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from corpora.recipe.inventory import Listing, commonness, is_kana, is_name, listing_of
+from corpora.recipe.inventory import Listing, bare_gloss, commonness, is_kana, is_name, listing_of
 from corpora.recipe.lexicon import Analysis
 from corpora.recipe.unidic import Word, nfkc
-from kywsd.formats.jmdict import Entry, Sense, split_sense_id
+from kywsd.formats.jmdict import Entry, Sense, Spelling, split_sense_id
 
 NO_SENSE = "0"
 
-_ASIDE = re.compile(r"\s*\([^)]*\)\s*")
 _ENGLISH_WORD = re.compile("[a-z]{3,}")
 _STOP_WORDS = {"the", "one", "and", "for", "with", "etc", "esp", "from", "something", "someone", "oneself"}
 _DOUBLINGS = (1, 2, 3, 5, 9, 17, 33, 65)
@@ -43,7 +42,7 @@ class EntryIndex(dict[str, Entry]):
                     target, *rest = reference.split("・")
                     self.references[target, int(rest[-1]) if rest and rest[-1].isdecimal() else 0] += 1
                 if entry.readings[0].priorities:
-                    self.common_glosses.update(map(_bare, sense.glosses))
+                    self.common_glosses.update(map(bare_gloss, sense.glosses))
             text = _headwords(entry)[0].text
             for part in {part for cut in range(1, len(text)) for part in (text[:cut], text[cut:])}:
                 if part in spellings:
@@ -92,11 +91,7 @@ def _size(count: int) -> int:
     return bisect(_DOUBLINGS, count)
 
 
-def _bare(gloss: str) -> str:
-    return _ASIDE.sub("", gloss) if "(" in gloss else gloss
-
-
-def _headwords(entry: Entry) -> Sequence:
+def _headwords(entry: Entry) -> Sequence[Spelling]:
     return entry.kanji or entry.readings
 
 
@@ -145,7 +140,7 @@ def _sense_features(entry: Entry, pos: str, entries: EntryIndex) -> list[list[st
     family, headword, first = pos.partition("-")[0], _headwords(entry)[0].text, entry.senses[0]
     support = _compound_support(entry, entries.compounds.get(headword, ()))
     familiarity = [
-        max((entries.common_glosses[_bare(g)] for g in s.glosses), default=0) for s in entry.senses
+        max((entries.common_glosses[bare_gloss(g)] for g in s.glosses), default=0) for s in entry.senses
     ]
     most_glosses = max(len(sense.glosses) for sense in entry.senses)
     result = []
@@ -156,7 +151,7 @@ def _sense_features(entry: Entry, pos: str, entries: EntryIndex) -> list[list[st
             f"glosses {min(len(sense.glosses), 8)}",
             f"more glosses than first {max(-3, min(3, len(sense.glosses) - len(first.glosses)))}",
             f"most glosses {len(sense.glosses) == most_glosses} {is_first}",
-            f"gloss words {min(_bare(gloss).count(' '), 4)} {family}",
+            f"gloss words {min(bare_gloss(gloss).count(' '), 4)} {family}",
             f"gloss asides {_size(sum('(' in gloss for gloss in sense.glosses))} {'(' in gloss}",
             f"familiar {_size(familiarity[index])}",
             f"most familiar {familiarity[index] == max(familiarity)} {is_first}",

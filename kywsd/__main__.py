@@ -1,0 +1,5 @@
+import sys
+
+from kywsd.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,76 @@
+"""Chooses the command, and turns every expected failure into one line and an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kywsd import __version__
+from kywsd.errors import KywsdError
+
+# Each is a module of this package with `run(words)`.
+COMMANDS = {
+    "train": "train a model from corpora and dictionaries",
+    "adapt": "teach a model from a little annotation",
+    "eval": "score a model against gold annotation",
+    "explain": "show the features behind a cut or a tag",
+    "active": "pick what is most worth labelling",
+    "sense": "look up a word or a sense id",
+    "serve": "tag and label text in a browser",
+    "convert": "save a KyTea model in our format",
+    "info": "describe a model",
+}
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    # Nothing here multiplies large matrices, and starting BLAS's threads slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _run(words)
+        sys.stdout.flush()
+    except KywsdError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _BROKEN_PIPE
+    except MemoryError:
+        return _fail("out of memory")
+    except OSError as error:
+        _discard_output()
+        return _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    return 0
+
+
+def train_main() -> int:
+    return main(["train", *sys.argv[1:]])
+
+
+def _run(words: list[str]) -> None:
+    from kywsd.cli.flags import HelpWanted
+
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    command = words.pop(0) if words and words[0] in COMMANDS else "tag"
+    if words[:1] in (["-version"], ["--version"]):
+        print(f"kywsd {__version__}")
+        return
+    try:
+        import_module(f"kywsd.cli.{command}").run(words)
+    except HelpWanted as text:
+        print(text)
+
+
+def _fail(message: str) -> int:
+    print(f"kywsd: {message}", file=sys.stderr)
+    return 1
+
+
+def _discard_output() -> None:
+    """Python flushes standard output as it exits, which would fail again, aloud."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,172 @@
+"""Runs a model over a batch: cuts, then each level of tags, then stems."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from kywsd.engine.cutting import Cutting
+from kywsd.engine.given import Given
+from kywsd.engine.level import CERTAIN_MARGIN, Decision, Filter
+from kywsd.engine.lexicon import lexicon_of
+from kywsd.engine.model import Model
+from kywsd.engine.morphology import join_words, part_tags, split_words
+from kywsd.engine.words import Words
+from kywsd.text.annotation import JOIN
+from kywsd.text.arrays import Array
+from kywsd.text.batch import Batch
+from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, Tagged
+
+
+class Options(NamedTuple):
+    segment: bool = True
+    skipped_levels: frozenset[int] = frozenset()
+    joined_types: str = ""
+    """Letters of the character types that are never cut from their like."""
+    whole: bool = False
+    """Whether stems stay joined to their desinences."""
+
+
+class Analysis:
+    """Each stage is kept, for training and for explanations. Levels are decided when first needed."""
+
+    def __init__(self, model: Model, batch: Batch, options: Options = Options()) -> None:  # noqa: B008
+        self.model, self.batch, self.options = model, batch, options
+        self.encoded = model.alphabet.encode(batch, model.padding)
+        self.cutting = Cutting(model, self.encoded, options.segment, options.joined_types)
+        self.given = Given(batch, self.cutting)
+        self.words = Words(self.encoded, self.cutting.hasher, self.cutting.cuts, model.vocabulary)
+        self.given_stem_lengths: Array | None = None
+        """For each word, where the input cut it into stem and desinence; 0 if it did not."""
+        stem_cuts = self.given.stem_cuts(self.cutting, self.words)
+        if len(stem_cuts):
+            cuts = self.cutting.cuts.copy()
+            cuts[stem_cuts] = False
+            self.words = Words(self.encoded, self.cutting.hasher, cuts, model.vocabulary)
+            owners = self.words.starts.searchsorted(stem_cuts) - 1
+            self.given_stem_lengths = np.zeros(len(self.words), np.intp)
+            self.given_stem_lengths[owners] = stem_cuts - self.words.starts.take(owners)
+        self.starts: Array = self.encoded.offsets.take(self.words.starts)
+        self.ends: Array = np.concatenate((self.starts, [len(batch.text)]))[1:]
+        """Of each whole word, in the batch's text."""
+        self._decisions: dict[int, Decision] = {}
+
+    def labels(self, level: int) -> dict[int, tuple[str, ...]]:
+        """The tags that were given at a level, by word. A stem's tags are its whole word's."""
+        return self._labels[level] if level < len(self._labels) else {}
+
+    @cached_property
+    def _labels(self) -> list[dict[int, tuple[str, ...]]]:
+        ends, stems = self.ends, self.given_stem_lengths
+        if stems is not None:
+            ends = np.where(stems, self.encoded.offsets.take(self.words.starts + stems), ends)
+        labels = self.given.by_level(self.starts, ends)
+        if labels and self.model.morphology is not None:
+            labels[0] = {n: tuple(tag.removesuffix(STEM_SUFFIX) for tag in tags) for n, tags in labels[0].items()}
+        return labels
+
+    def given_tags(self, level: int) -> Array:
+        """Each word's first given tag, as a number; NO_TAG for none; one past the model's last if new."""
+        tags, labels = np.full(len(self.words), NO_TAG), self.labels(level)
+        if labels:
+            numbers = self.model.levels[level].tags.numbers
+            tags[list(labels)] = [numbers.get(label[0], len(numbers)) for label in labels.values()]
+        return tags
+
+    def pos(self, level: int) -> Array | None:
+        """The first-level tags as a level sees them: given if they were, else predicted."""
+        if level == 0 or not self.model.levels[level].uses_pos:
+            return None
+        predicted = self.decision(0).tags
+        if not self.labels(0):
+            return predicted
+        given = self.given_tags(0)
+        # A tag that the model has never seen says nothing about which senses suit the word.
+        return np.where((given == NO_TAG) | (given == len(self.model.levels[0].tags)), predicted, given)
+
+    def decision(self, level: int) -> Decision:
+        if level not in self._decisions:
+            agrees = self._agreement(level)
+            self._decisions[level] = Decision(self.model.levels[level], self.words, self.pos(level), agrees)
+        return self._decisions[level]
+
+    def _agreement(self, level: int) -> Filter | None:
+        """A word's dictionary form goes with its tags, so they must fit the stem and tag that were given."""
+        morphology, choices, stems = self.model.morphology, self.model.levels[level].choices, self.given_stem_lengths
+        if morphology is None or level > 1 or (stems is None and not self.labels(level)):
+            return None
+        given = self.given_tags(level)
+
+        def agrees(words: Array, candidates: Array) -> Array:
+            tags, wanted = choices.tags.take(candidates), given.take(words)
+            fits = np.ones(len(words), bool)
+            if stems is not None and level == 0:
+                fits = (stems.take(words) == 0) | (part_tags(self.model.levels[0].tags).stems.take(tags) != tags)
+            elif stems is not None:
+                lengths = morphology.stem_lengths.take(choices.forms.take(candidates))
+                fits = (stems.take(words) == 0) | (stems.take(words) == lengths)
+            return np.where(wanted == NO_TAG, fits, tags == wanted)
+
+        return agrees
+
+    @cached_property
+    def forms(self) -> Array:
+        """Each word's row in the model's morphology."""
+        if self.model.morphology is None:
+            return np.zeros(len(self.words), np.intp)
+        return self.decision(1).of_winners(self.model.levels[1].choices.forms, 0)
+
+    def tagged(self) -> Tagged:
+        model, skipped, size = self.model, self.options.skipped_levels, len(self.words)
+        # The stems' places depend on the tags, so a model that splits words needs them even when skipped.
+        needed = [model.morphology is not None or level not in skipped for level in range(len(model.levels))]
+        columns = [self.decision(n).column(model.margins) if need else Column.empty(size) for n, need in enumerate(needed)]
+        tagged = Tagged(
+            text=self.batch.text,
+            starts=self.starts,
+            ends=self.ends,
+            ends_line=self.words.ends_line,
+            known=self.words.rows != 0,
+            words=np.arange(size),
+            columns=columns,
+            lexicon=lexicon_of(self),
+            gap_confidences=self._gap_confidences,
+        )
+        if model.morphology is not None:
+            tagged = split_words(tagged, *self._stems(model.morphology.stem_lengths.take(self.forms)))
+        if self.options.whole:
+            tagged = join_words(tagged) if not self.given.tags else join_words(self._with_given(tagged))
+        if skipped and model.morphology is not None:
+            empty = Column.empty(len(tagged.starts))
+            tagged.columns = [empty if n in skipped else column for n, column in enumerate(tagged.columns)]
+        return self._with_given(tagged) if self.given.tags and (skipped or not self.options.whole) else tagged
+
+    def _stems(self, lengths: Array) -> tuple[Array, Array]:
+        """The words that are or hold a stem, and where in the text each stem ends."""
+        if self.given_stem_lengths is not None:
+            lengths = np.where(self.given_stem_lengths, self.given_stem_lengths, lengths)
+        stems = (lengths != 0).nonzero()[0]
+        word_ends = self.words.ends.take(stems)
+        ends = np.minimum(self.words.starts.take(stems) + lengths.take(stems), word_ends)
+        splits = (ends == word_ends) | (self.cutting.fixed.take(ends) != JOIN)
+        return stems[splits], self.encoded.offsets.take(ends[splits])
+
+    def _with_given(self, tagged: Tagged) -> Tagged:
+        certain = CERTAIN_MARGIN if self.model.from_kytea else 1.0
+        columns = list(tagged.columns)
+        for level, labels in enumerate(self.given.by_level(tagged.starts, tagged.ends)):
+            if level == len(columns):
+                columns.append(Column.empty(len(tagged.starts)))
+            answers = {token: [(tag, certain) for tag in tags] for token, tags in labels.items()}
+            columns[level] = columns[level].overwritten_by_name(answers, FROM_INPUT)
+        return replace(tagged, columns=columns)
+
+    def _gap_confidences(self) -> Array:
+        by_position = self.cutting.confidences()
+        # Gaps inside a grapheme cluster have no position.
+        confidences = np.full(len(self.batch.text), CERTAIN_MARGIN if self.model.margins else 1.0)
+        confidences[self.encoded.offsets] = by_position
+        return confidences

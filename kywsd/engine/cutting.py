@@ -1,0 +1,111 @@
+"""From scores to cuts. What was given overrides users' words, which override rules, which override scores."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from kywsd.engine.hashing import SpanHasher
+from kywsd.engine.kept_words import KeptWords
+from kywsd.engine.level import CERTAIN_MARGIN
+from kywsd.engine.model import Model
+from kywsd.engine.segmenter import GapFeatures
+from kywsd.engine.vocabulary import Matches
+from kywsd.text.alphabet import CODE_MASK, DIGIT, PAD, SPACE, TYPE_LETTERS, Encoded
+from kywsd.text.annotation import CUT, JOIN, UNKNOWN
+from kywsd.text.arrays import Array, ranges
+
+_CLEARLY_JOINED = -4.0
+"""The log odds below which a learnt word may not claim a gap as its edge."""
+
+
+class Cutting:
+    """The decision at the gap before each position."""
+
+    def __init__(self, model: Model, encoded: Encoded, segment: bool = True, joined_types: str = "") -> None:
+        """`joined_types` are the letters of the types that are never cut from their like."""
+        self.model, self.encoded, self.segment = model, encoded, segment and model.segmenter is not None
+        self.hasher, self.types = SpanHasher(encoded.symbols), encoded.types
+        self.fixed: Array = np.zeros(len(self.types), np.uint8)
+        """CUT or JOIN wherever the classifier has no say."""
+        self.user_matches: Matches | None = None
+        self._joined_by_type: Array | None = None
+        if self.segment:
+            self._apply_rules(joined_types)
+            self._keep_listed_words()
+        if encoded.gaps is not None:
+            np.copyto(self.fixed, encoded.gaps, where=encoded.gaps != UNKNOWN)
+        self._fix_line_edges(self.fixed)
+        self.cuts: Array = self.fixed == CUT
+        if self.segment:
+            self.cuts |= (self.scores > 0) & (self.fixed == UNKNOWN)
+
+    @property
+    def features(self) -> GapFeatures:
+        assert self.model.segmenter is not None
+        return self.model.segmenter.features(self.hasher, self.types, self.model.vocabulary)
+
+    @cached_property
+    def scores(self) -> Array:
+        segmenter = self.model.segmenter
+        return np.zeros(len(self.types), np.int32) if segmenter is None else segmenter.score(self.features)
+
+    @property
+    def log_odds(self) -> Array:
+        return self.scores * (self.model.segmenter.scale if self.model.segmenter else 0.0)
+
+    def confidences(self) -> Array:
+        """How sure each decision is, whichever way it went. NaN where none was made."""
+        model, is_fixed = self.model, self.fixed != UNKNOWN
+        if not self.segment:
+            return np.where(is_fixed, CERTAIN_MARGIN if model.from_kytea else 1.0, np.nan)
+        margins = np.where(is_fixed, CERTAIN_MARGIN, np.abs(self.log_odds))
+        if model.margins:
+            return margins
+        if model.from_kytea and self._joined_by_type is not None:
+            given = self.encoded.gaps
+            margins[self._joined_by_type & (True if given is None else given == UNKNOWN)] = 0
+        return 1 / (1 + np.exp(-margins))
+
+    def _fix_line_edges(self, gaps: Array) -> None:
+        is_padding = self.types == PAD
+        gaps[is_padding] = JOIN
+        gaps[1:][is_padding[:-1] & ~is_padding[1:]] = CUT
+        gaps[self.encoded.line_ends] = CUT
+
+    def _apply_rules(self, joined_types: str) -> None:
+        types, fixed = self.types, self.fixed
+        if self.model.keeps_numbers:
+            is_space, is_digit = types == SPACE, types == DIGIT
+            fixed[1:] = (is_space[1:] | is_space[:-1]) * np.uint8(CUT) + (is_space[1:] & is_space[:-1])
+            fixed[1:][is_digit[1:] & is_digit[:-1]] = JOIN
+            between = (is_digit[:-2] & is_digit[2:]).nonzero()[0] + 1
+            if len(between):
+                marks = self.encoded.symbols.take(between) & CODE_MASK
+                separators = between[(marks == ord(",")) | (marks == ord("."))]
+                fixed[separators] = fixed[separators + 1] = JOIN
+        if joined_types:
+            # To KyTea's users white space is of type O.
+            is_listed = np.array([letter in joined_types for letter in TYPE_LETTERS.replace("S", "O")])
+            self._joined_by_type = np.concatenate(([False], types[1:] == types[:-1])) & is_listed.take(types)
+            fixed[self._joined_by_type] = JOIN
+
+    def _keep_listed_words(self) -> None:
+        model = self.model
+        if model.learnt_words is None and model.user_words is None:
+            return
+        given = np.zeros_like(self.fixed) if self.encoded.gaps is None else self.encoded.gaps.copy()
+        self._fix_line_edges(given)
+        if model.learnt_words is not None:
+            known = np.where(given != UNKNOWN, given, self.fixed)
+            plausible = (known == CUT) | ((known == UNKNOWN) & (self.log_odds > _CLEARLY_JOINED))
+            self._keep(model.learnt_words, plausible, given != CUT)
+        if model.user_words is not None:
+            self.user_matches = self._keep(model.user_words, given != JOIN, given != CUT)
+
+    def _keep(self, words: KeptWords, can_start: Array, can_join: Array) -> Matches:
+        matches = words.find(self.hasher, can_start, can_join)
+        self.fixed[ranges(matches.starts + 1, matches.lengths - 1).items] = JOIN
+        self.fixed[matches.starts] = self.fixed[matches.starts + matches.lengths] = CUT
+        return matches

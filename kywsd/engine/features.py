@@ -1,0 +1,167 @@
+"""Turns templates into a key for each feature of each word. Training, tagging and explaining all use this.
+
+A template is atoms joined by spaces, such as "char-1 word+1":
+
+    char-2, type+1      the second character before the word; the type of the first one after it
+    head1, tail2        the word's own first character; its last but one
+    word, pos-1         a property of the word itself; of the word before it
+    word@verb+1         a property of the next word in the chain called "verb"
+
+`pos` is the tag at the first level; for other properties see `Words.property`. "name: atoms" makes
+templates of the same name one feature, so that a word counts alike wherever it stands.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kywsd.engine.hashing import salt
+from kywsd.engine.words import Words
+from kywsd.errors import UsageError
+from kywsd.text.alphabet import TYPE_SHIFT
+from kywsd.text.arrays import Array
+
+_ATOM = re.compile(r"([a-z_]+?)(?:@([a-z_]+))?([+-]?\d+)?")
+_CHARACTER_ATOMS = ("char", "type", "head", "tail")
+
+
+class Atom(NamedTuple):
+    name: str
+    chain: str
+    offset: int
+
+    @property
+    def is_character(self) -> bool:
+        return self.name in _CHARACTER_ATOMS
+
+    @property
+    def from_end(self) -> bool:
+        return self.name == "tail" or (self.name != "head" and self.offset > 0)
+
+    @property
+    def step(self) -> int:
+        """From the word's start, or from its end, to a character atom's position."""
+        return -self.offset if self.name == "tail" else self.offset - (self.offset > 0)
+
+
+def parse_template(template: str) -> list[Atom]:
+    matches = [_ATOM.fullmatch(atom) for atom in template.rpartition(":")[2].split()]
+    if not all(matches):
+        raise UsageError(f"cannot read the feature template {template!r}")
+    return [Atom(match[1], match[2] or "", int(match[3] or 0)) for match in matches if match]
+
+
+def ngram_templates(kind: str, window: int, longest: int) -> list[str]:
+    """KyTea's tag features: n-grams of "char" or "type" on both sides, joined with the word left out."""
+    atoms = [f"{kind}{offset:+d}" for offset in range(-window, window + 1) if offset]
+    return [" ".join(atoms[i : i + n]) for n in range(1, longest + 1) for i in range(len(atoms) - n + 1)]
+
+
+def _coefficients(template: str) -> list[int]:
+    """A key is the first of these, plus each later one times its atom's value."""
+    name = template.partition(":")[0]
+    return [salt(f"{name} #{place}") for place in range(len(parse_template(template)) + 1)]
+
+
+def template_keys(template: str, values: Array) -> Array:
+    """The keys of one template, from its atoms' values in shape (atoms, features)."""
+    constant, *factors = np.array(_coefficients(template), np.uint64)
+    keys = np.full(values.shape[1], constant, np.uint64)
+    for factor, row in zip(factors, values, strict=True):
+        keys += row.astype(np.uint64) * factor
+    return keys
+
+
+class Features:
+    """Templates, arranged so that the number of NumPy calls does not grow with the number of templates."""
+
+    def __init__(self, templates: Sequence[str], chains: Mapping[str, Array]) -> None:
+        """`chains` says, for each chain, whether each first-level tag belongs to it."""
+        self.templates = sorted(templates, key=lambda template: -len(parse_template(template)))
+        parsed = [parse_template(template) for template in self.templates]
+        used = {atom for atoms in parsed for atom in atoms}
+        characters = sorted((atom for atom in used if atom.is_character), key=lambda a: (a.name == "type", a))
+        others = sorted(atom for atom in used if not atom.is_character)
+        self.atoms = characters + others
+        self.window = max((abs(atom.offset) for atom in characters), default=0)
+        self._first_type = sum(atom.name != "type" for atom in characters)
+        self._edges = np.array([atom.from_end for atom in characters], np.intp)
+        self._steps = _column([atom.step for atom in characters], np.intp)
+
+        self._properties = sorted({atom.name for atom in others})
+        self._places = sorted({(atom.chain, atom.offset) for atom in others})
+        self._place_of_atom = np.array([self._places.index(atom[1:]) for atom in others], np.intp)
+        self._property_of_atom = _column([self._properties.index(atom.name) for atom in others], np.intp)
+        self._chains = [
+            (chains[name] if name else None, _column([k for c, k in self._places if c == name], np.intp))
+            for name in sorted({chain for chain, _ in self._places})
+        ]
+
+        coefficients = [_coefficients(template) for template in self.templates]
+        self._constants = _column([row[0] for row in coefficients], np.uint64)
+        self._terms = [
+            (
+                np.array([self.atoms.index(atoms[place]) for atoms in parsed if len(atoms) > place]),
+                _column([row[place + 1] for row in coefficients if len(row) > place + 1], np.uint64),
+            )
+            for place in range(max(map(len, parsed), default=0))
+        ]
+
+    def keys(self, words: Words, pos: Array | None, targets: Array) -> Array:
+        """Shape (templates, targets). `pos` is each word's first-level tag; `targets` are word numbers."""
+        values = self.values(words, pos, targets)
+        keys = self._constants.repeat(len(targets), axis=1)
+        for atoms, factors in self._terms:
+            terms = values.take(atoms, axis=0)
+            terms *= factors
+            keys[: len(atoms)] += terms
+        return keys
+
+    def values(self, words: Words, pos: Array | None, targets: Array) -> Array:
+        """Shape (atoms, targets). A word that is out of sight has 0 for every property."""
+        values, characters = np.empty((len(self.atoms), len(targets)), np.uint64), len(self._edges)
+        if characters:
+            values[:characters] = words.encoded.symbols.take(self.positions(words, targets), mode="clip")
+            values[self._first_type : characters] >>= np.uint64(TYPE_SHIFT)
+        if self._properties:
+            table = np.zeros((len(self._properties), len(words) + 1), np.uint64)
+            for row, name in zip(table, self._properties, strict=True):
+                row[1:] = pos + 2 if name == "pos" and pos is not None else words.property(name)
+            cells = self.neighbours(words, pos, targets)
+            cells += self._property_of_atom * (len(words) + 1)
+            table.take(cells, out=values[characters:], mode="clip")
+        return values
+
+    def positions(self, words: Words, targets: Array) -> Array:
+        """Shape (character atoms, targets): where each one looks."""
+        edges = np.array((words.starts.take(targets), words.ends.take(targets)))
+        return edges.take(self._edges, axis=0) + self._steps
+
+    def neighbours(self, words: Words, pos: Array | None, targets: Array) -> Array:
+        """Shape (other atoms, targets): the word that each one looks at, counting from 1; 0 for none."""
+        places = [self._along(chain, offsets, pos, targets) for chain, offsets in self._chains]
+        seen = places[0] if len(places) == 1 else np.concatenate(places)
+        first, last = words.in_sight
+        visible = (seen >= first.take(targets)) & (seen <= last.take(targets))
+        seen += 1
+        seen *= visible
+        return seen.take(self._place_of_atom, axis=0)
+
+    @staticmethod
+    def _along(chain: Array | None, offsets: Array, pos: Array | None, targets: Array) -> Array:
+        """The words that are so many steps from each target along a chain; -1 past its ends."""
+        if chain is None or pos is None:
+            return targets + offsets
+        belongs = chain.take(pos, mode="clip")
+        members = np.concatenate(([-1], belongs.nonzero()[0], [-1]))
+        steps = belongs.cumsum().take(targets) + offsets
+        steps += (offsets < 0) & ~belongs.take(targets)
+        return members.take(steps, mode="clip")
+
+
+def _column(values: list[int], dtype: type) -> Array:
+    return np.array(values, dtype).reshape(-1, 1)

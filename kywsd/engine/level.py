@@ -1,0 +1,177 @@
+"""One level of tags: which candidates each word has, and how they score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kywsd.engine.choices import NO_CHOICE, Choices
+from kywsd.engine.features import Features
+from kywsd.engine.hashing import MISSING, KeyIndex, scramble
+from kywsd.engine.weights import WeightTable
+from kywsd.engine.words import Words
+from kywsd.text.arrays import Array, Ragged, ranges, rows_of, softmax
+from kywsd.text.strings import Records, StringPool
+from kywsd.text.tagged import (
+    FROM_CLASSIFIER,
+    FROM_DICTIONARY,
+    FROM_NOWHERE,
+    FROM_ONLY_CANDIDATE,
+    NO_TAG,
+    Column,
+    Ranking,
+)
+
+ANY_POS = -2
+CERTAIN_MARGIN = 100.0
+_RULED_OUT = 1 << 30
+_MAX_CELLS = 1 << 21
+"""Words are scored in parts that gather about this many weights, so that memory is bounded."""
+
+Filter = Callable[[Array, Array], Array]
+"""From words and one candidate for each, to whether that candidate agrees with what was given."""
+
+
+def case_keys(word_keys: Array, pos: Array) -> Array:
+    return word_keys + scramble(pos + 2)
+
+
+@dataclass(frozen=True, eq=False)
+class PosCases:
+    """Makes a word's candidates depend on its first-level tag, so that a sense suits the part of speech."""
+
+    usual_pos: Array
+    """For each word, the tag that its usual choice is for, or ANY_POS."""
+    index: KeyIndex
+    choices: Array
+    """The choices of words with their other tags, by `case_keys`."""
+    fallbacks: Array
+    """Shape (2, tags + 1): for an unknown and for a known word that has no choice with a tag."""
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    tags: StringPool
+    templates: list[str]
+    weights: WeightTable
+    choices: Choices
+    word_choices: Array
+    """For each word of the vocabulary."""
+    unknown_choices: Array
+    """For a word that has none, by the type of its first character."""
+    cases: PosCases | None = None
+    chains: dict[str, Array] = field(default_factory=dict)
+    notes: Records | None = None
+    """For each tag: its gloss, then pairs of a spelling and its reading, all separated by tabs."""
+
+    @cached_property
+    def features(self) -> Features:
+        return Features(self.templates, self.chains)
+
+    @cached_property
+    def uses_pos(self) -> bool:
+        return self.cases is not None or any(atom.name == "pos" or atom.chain for atom in self.features.atoms)
+
+    def choose(self, words: Words, pos: Array | None) -> Array:
+        """The choice that each word faces."""
+        choices = self.word_choices.take(words.rows).astype(np.intp)
+        if self.cases is not None and pos is not None:
+            usual = self.cases.usual_pos.take(words.rows)
+            unusual = ((usual != pos) | (choices == NO_CHOICE)).nonzero()[0]
+            tags, fallbacks = pos.take(unusual), self.cases.fallbacks
+            found = self.cases.choices.take(self.cases.index.find(case_keys(words.keys.take(unusual), tags)))
+            known = (words.rows.take(unusual) != MISSING).astype(np.intp)
+            otherwise = fallbacks[known, np.minimum(tags, fallbacks.shape[1] - 1)]
+            otherwise = np.where(usual.take(unusual) == ANY_POS, choices.take(unusual), otherwise)
+            choices[unusual] = np.where(found, found, otherwise)
+        return np.where(choices, choices, self.unknown_choices.take(words.first_types))
+
+    def score(self, words: Words, pos: Array | None, targets: Array, choices: Array) -> tuple[Ragged, Array]:
+        """The candidates of some words, and the integer score of each."""
+        candidates = rows_of(self.choices.bounds, choices)
+        scores = self.choices.priors.take(candidates.items).astype(np.intp)
+        blocks = rows_of(self.choices.block_bounds, self.choices.scorers.take(choices))
+        if len(blocks.items):
+            # The zero at the end is the sum of a cell that is not there.
+            sums = np.zeros(len(blocks.items) * self.choices.lanes + 1, np.int32)
+            self._sum_blocks(words, pos, targets.take(blocks.owners), blocks.items, sums)
+            for cells in self.cell_numbers(candidates, blocks):
+                scores += sums.take(cells)
+        return candidates, scores
+
+    def cell_numbers(self, candidates: Ragged, blocks: Ragged) -> Array:
+        """Shape (cells, candidates): where each cell is among all the blocks' lanes, or -1."""
+        cells = self.choices.cells.take(candidates.items, axis=1)
+        return np.where(cells < 0, -1, cells + (blocks.bounds * self.choices.lanes).take(candidates.owners))
+
+    def _sum_blocks(self, words: Words, pos: Array | None, targets: Array, blocks: Array, sums: Array) -> None:
+        lanes = self.choices.lanes
+        step = max(1, _MAX_CELLS // (lanes * max(1, len(self.templates))))
+        for start in range(0, len(blocks), step):
+            part = blocks[start : start + step]
+            keys = self.features.keys(words, pos, targets[start : start + step])
+            keys += self.choices.salts.take(part)
+            sums[start * lanes : (start + len(part)) * lanes] = self.weights.total(keys).ravel()
+
+
+class Decision:
+    """One level's answers for a batch's words."""
+
+    def __init__(self, level: Level, words: Words, pos: Array | None, agrees: Filter | None = None) -> None:
+        self.level, self.choices = level, level.choose(words, pos)
+        self._firsts = level.choices.bounds.take(self.choices).astype(np.intp)
+        self.counts: Array = level.choices.bounds[1:].take(self.choices) - self._firsts
+        self.contested: Array = (self.counts > 1).nonzero()[0]
+        self.winners: Array = self._firsts.copy()
+        """The best candidate of each word that has any."""
+        self.rivals, self.scores = level.score(words, pos, self.contested, self.choices.take(self.contested))
+        if len(self.contested):
+            if agrees is not None:
+                self.scores -= _RULED_OUT * ~agrees(self.contested.take(self.rivals.owners), self.rivals.items)
+            # One maximum finds both the best score and the first candidate that has it.
+            best = np.maximum.reduceat((self.scores << 31) - self.rivals.items, self.rivals.bounds[:-1])
+            self.winners[self.contested] = -best & (1 << 31) - 1
+        self.tags = self.of_winners(level.choices.tags, NO_TAG)
+
+    def of_winners(self, values: Array, default: int) -> Array:
+        """From a value for each of the level's candidates to one for each word."""
+        if not len(values):
+            return np.full(len(self.counts), default)
+        return np.where(self.counts, values.take(self.winners, mode="clip"), np.intp(default))
+
+    def column(self, margins: bool) -> Column:
+        return Column(self.tags, self.level.tags, (), self._sources, lambda: self._ranking(margins))
+
+    def _sources(self) -> Array:
+        choices = self.level.choices
+        scorers = choices.scorers.take(self.choices)
+        has_weights = choices.block_bounds[1:].take(scorers) > choices.block_bounds.take(scorers)
+        contested = np.where(has_weights, FROM_CLASSIFIER, FROM_DICTIONARY)
+        return np.where(self.counts > 1, contested, np.where(self.counts, FROM_ONLY_CANDIDATE, FROM_NOWHERE))
+
+    def _ranking(self, margins: bool) -> Ranking:
+        """Sole candidates first, then the contested words' candidates in order of score."""
+        choices, (items, owners, bounds) = self.level.choices, self.rivals
+        starts, counts = np.arange(len(self.counts)), self.counts.copy()
+        certain = np.full(len(starts), CERTAIN_MARGIN if margins else 1.0)
+        if not len(items):
+            return Ranking(starts, counts, self.tags, certain)
+        order = np.argsort((owners << 33) - self.scores, kind="stable")
+        scores = self.scores.take(order)
+        allowed = scores > scores.take(bounds[:-1]).take(owners) - _RULED_OUT // 2
+        scales = choices.scales.take(choices.scorers.take(self.choices.take(self.contested))).take(owners)
+        if margins:
+            confidences = (scores - scores.take(bounds[:-1] + 1).take(owners)) * scales
+        else:
+            confidences = softmax(scores * scales, owners, bounds)
+        starts[self.contested] = bounds[:-1] + len(starts)
+        counts[self.contested] = np.add.reduceat(allowed, bounds[:-1], dtype=np.intp)
+        tags = np.concatenate((self.tags, choices.tags.take(items.take(order))))
+        return Ranking(starts, counts, tags, np.concatenate((certain, confidences)))
+
+    def candidates(self) -> Ragged:
+        """Every word's candidates, in the model's order."""
+        return ranges(self._firsts, self.counts)

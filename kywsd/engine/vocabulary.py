@@ -1,0 +1,119 @@
+"""The words that a model knows, and where they occur in a text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from kywsd.engine.hashing import KeyIndex, SpanHasher, distinct
+from kywsd.text.alphabet import Alphabet
+from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
+from kywsd.text.batch import Batch
+
+MAX_WORD_LENGTH = 255
+"""A longer word is always unknown. Polynomial keys are only known to collide from 1,024 characters up."""
+SHORT = 3
+"""Words up to this long are sought at every position; longer ones only after their first SHORT symbols."""
+
+
+class WordKeys(NamedTuple):
+    """All that a vocabulary keeps of some words' spellings."""
+
+    keys: Array
+    lengths: Array
+    prefix_keys: Array
+
+    @classmethod
+    def of_spans(cls, hasher: SpanHasher, starts: Array, ends: Array) -> WordKeys:
+        return cls(hasher.spans(starts, ends), ends - starts, hasher.spans(starts, starts + SHORT))
+
+    @classmethod
+    def of(cls, words: Sequence[str], alphabet: Alphabet) -> WordKeys:
+        """Of words as users write them."""
+        encoded = alphabet.encode(Batch.of(words), padding=1)
+        starts = np.concatenate(([0], encoded.line_ends))[:-1] + 1
+        return cls.of_spans(SpanHasher(encoded.symbols), starts, encoded.line_ends)
+
+    @classmethod
+    def of_normalised(cls, words: Sequence[str], alphabet: Alphabet) -> WordKeys:
+        bounds = bounds_of(np.array([len(word) for word in words], np.intp))
+        return cls.of_spans(SpanHasher(alphabet.symbols_of("".join(words))), bounds[:-1], bounds[1:])
+
+    def take(self, words: Array) -> WordKeys:
+        return WordKeys(*(column[words] for column in self))
+
+
+class Matches(NamedTuple):
+    starts: Array
+    lengths: Array
+    words: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """A word is its row in `index`."""
+
+    index: KeyIndex
+    dictionaries: Array
+    """For each word, bit d is set if dictionary d lists it."""
+    prefixes: KeyIndex
+    length_bounds: Array
+    lengths: Array
+    """Ragged: for each prefix, the lengths of the dictionaries' longer words that start with it."""
+    attributes: dict[str, Array] = field(default_factory=dict)
+    """Further integers for each word, such as its semantic class, which features may name."""
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @classmethod
+    def of(cls, words: WordKeys, dictionaries: Array) -> Vocabulary:
+        nothing, none = KeyIndex.of(np.zeros(0, np.uint64)), np.zeros(0, np.uint8)
+        empty = cls(nothing, np.zeros(len(nothing), np.uint8), nothing, np.zeros(len(nothing) + 1, int), none)
+        return empty.extended(words, dictionaries)
+
+    def extended(self, words: WordKeys, dictionaries: Array) -> Vocabulary:
+        """With more words, or more dictionaries for old ones. Rows change: see `carry`."""
+        usable = np.flatnonzero(words.lengths <= MAX_WORD_LENGTH)
+        words, dictionaries = words.take(usable), dictionaries[usable].astype(np.uint8)
+        is_same = bool(self.index.find(words.keys).all())
+        index = self.index if is_same else KeyIndex.of(np.concatenate((self.index.keys, words.keys)))
+        masks = index.spread(self.index.keys, self.dictionaries)
+        set_bits(masks, index.find(words.keys), dictionaries)
+
+        long = words.take(np.flatnonzero((words.lengths > SHORT) & (dictionaries > 0)))
+        prefix_keys = np.concatenate((self.prefixes.keys.repeat(np.diff(self.length_bounds)), long.prefix_keys))
+        prefixes = KeyIndex.of(prefix_keys) if len(long.keys) else self.prefixes
+        pairs = distinct(prefixes.find(prefix_keys) << 8 | np.concatenate((self.lengths, long.lengths)))
+        bounds = narrowest(bounds_of(np.bincount(pairs >> 8, minlength=len(prefixes))))
+        attributes = {name: index.spread(self.index.keys, values) for name, values in self.attributes.items()}
+        return Vocabulary(index, masks, prefixes, bounds, pairs.astype(np.uint8), attributes)
+
+    def carry(self, old: Vocabulary, values: Array) -> Array:
+        """Move a table with a row for each of `old`'s words to this vocabulary's rows."""
+        return values if old.index is self.index else self.index.spread(old.index.keys, values)
+
+    def find(self, keys: Array, lengths: Array) -> Array:
+        """Each word's row, or MISSING."""
+        return self.index.find(keys) * (lengths <= MAX_WORD_LENGTH)
+
+    def long_matches(self, hasher: SpanHasher, prefix_keys: Array) -> Matches:
+        """Every occurrence of a dictionary word longer than SHORT. `prefix_keys` has one key a position."""
+        prefixes = self.prefixes.find(prefix_keys)
+        positions = (prefixes != 0).nonzero()[0]
+        tried = rows_of(self.length_bounds, prefixes.take(positions))
+        starts, lengths = positions.take(tried.owners), self.lengths.take(tried.items).astype(np.intp)
+        words = self.index.find(hasher.spans(starts, starts + lengths))
+        found = (words != 0).nonzero()[0]
+        return Matches(starts.take(found), lengths.take(found), words.take(found))
+
+
+def set_bits(table: Array, places: Array, bits: Array) -> None:
+    """`table[places] |= bits`, also where places repeat. Much faster than `np.bitwise_or.at`."""
+    while len(places):
+        table[places] = table.take(places) | bits
+        lost = (bits & ~table.take(places)).nonzero()[0]
+        places, bits = places.take(lost), bits.take(lost)

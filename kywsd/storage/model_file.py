@@ -1,0 +1,153 @@
+"""Our model file: a header, JSON that describes the model, and the arrays that it names.
+
+The arrays are mapped, not read. Only the classes listed here are ever built from a file.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import mmap
+import os
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+
+from kywsd.engine.choices import Choices
+from kywsd.engine.hashing import KeyIndex
+from kywsd.engine.kept_words import KeptWords
+from kywsd.engine.level import Level, PosCases
+from kywsd.engine.model import Model
+from kywsd.engine.morphology import Morphology
+from kywsd.engine.segmenter import Segmenter
+from kywsd.engine.vocabulary import Vocabulary
+from kywsd.engine.weights import WeightTable
+from kywsd.errors import ModelError
+from kywsd.formats.lines import PathLike
+from kywsd.text.alphabet import Alphabet
+from kywsd.text.strings import Records, StringPool
+
+MAGIC = b"KYWSD\r\n\0"
+FORMAT_VERSION = 1
+
+_HEADER = struct.Struct("<8sIIQQ")
+"""Magic, format version, checksum of all after the header, size of the JSON, size of the file."""
+_ALIGNMENT, _PAGE = 64, 4096
+_DTYPES = {"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8"}
+_CLASSES: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (
+        *(Model, Alphabet, Vocabulary, Segmenter, Level, Choices, PosCases, Morphology, KeptWords),
+        *(KeyIndex, WeightTable, StringPool, Records),
+    )
+}
+
+
+def serialise(model: Model) -> bytearray:
+    arrays = bytearray()
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            arrays.extend(bytes(-len(arrays) % _ALIGNMENT))
+            offset, stored = len(arrays), value.astype(value.dtype.newbyteorder("<"), copy=False)
+            arrays.extend(stored.tobytes())
+            return {"array": [stored.dtype.str, value.shape, offset]}
+        if dataclasses.is_dataclass(value):
+            fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
+            return {type(value).__name__: fields}
+        if isinstance(value, dict):
+            return {"dict": {key: describe(item) for key, item in value.items()}}
+        if isinstance(value, list | tuple):
+            return [describe(item) for item in value]
+        return value.item() if isinstance(value, np.generic) else value
+
+    description = json.dumps(describe(model), separators=(",", ":")).encode()
+    description += b" " * (-(_HEADER.size + len(description)) % _ALIGNMENT)
+    data = bytearray(_HEADER.size) + description + arrays
+    data.extend(bytes(-(len(data) - _HEADER.size) % _PAGE))
+    _HEADER.pack_into(data, 0, MAGIC, FORMAT_VERSION, checksum(data), len(description), len(data))
+    return data
+
+
+def write_model(model: Model, path: PathLike) -> None:
+    from kywsd.storage.atomic import replacing
+
+    data = serialise(model)
+    with replacing(path) as file:
+        file.write(data)
+
+
+def checksum(data: bytes | bytearray | mmap.mmap) -> int:
+    """A CRC of the sums along and across pages: it sees any one or two damaged words, and moved pages.
+
+    A CRC of the bytes themselves would take longer than the rest of start-up.
+    """
+    pages = np.frombuffer(data, "<u8", offset=_HEADER.size).reshape(-1, _PAGE // 8)
+    crc, across = 0, np.zeros(_PAGE // 8, "<u8")
+    for start in range(0, len(pages), 128):
+        crc = zlib.crc32(pages[start : start + 128].sum(axis=1, dtype="<u8").tobytes(), crc)
+        across += pages[start : start + 128].sum(axis=0)
+    return zlib.crc32(across.tobytes(), crc)
+
+
+def deserialise(data: bytes | bytearray | mmap.mmap, name: str) -> Model:
+    if len(data) < _HEADER.size:
+        raise ModelError(f"{name} is truncated")
+    _, version, expected_checksum, description_size, size = _HEADER.unpack_from(data)
+    if version > FORMAT_VERSION:
+        raise ModelError(f"{name} has model format {version}, newer than this kywsd reads; upgrade kywsd")
+    if len(data) < size:
+        raise ModelError(f"{name} is truncated: it has {len(data):,} of {size:,} bytes")
+    first_array = _HEADER.size + description_size
+    sound = version > 0 and len(data) == size and not (size - _HEADER.size) % _PAGE
+    if not sound or first_array % _ALIGNMENT or checksum(data) != expected_checksum:
+        raise ModelError(f"{name} is damaged: its checksum does not match")
+
+    def build(value: Any) -> Any:
+        if isinstance(value, list):
+            return [build(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        ((kind, content),) = value.items()
+        if kind == "array":
+            dtype, shape, offset = content
+            if dtype not in _DTYPES or offset < 0:
+                raise ValueError(f"an array of {dtype} at {offset}")
+            array = np.ndarray(shape, dtype, data, first_array + offset)
+            array.flags.writeable = False
+            return array
+        fields = {key: build(item) for key, item in content.items()}
+        return fields if kind == "dict" else _CLASSES[kind](**fields)
+
+    try:
+        model = build(json.loads(data[_HEADER.size : first_array]))
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        raise ModelError(f"{name} is damaged: {error}") from None
+    if not isinstance(model, Model):
+        raise ModelError(f"{name} is damaged: it describes no model")
+    return model
+
+
+def read_model(path: PathLike) -> Model:
+    """Open one of our models, or translate one of KyTea's."""
+    name = os.fspath(path)
+    try:
+        with open(path, "rb") as file:
+            start = file.read(len(MAGIC))
+            data: bytes | mmap.mmap = start
+            if start == MAGIC or start.startswith(b"KyTea "):
+                is_file = os.path.isfile(path)
+                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_file else start + file.read()
+    except OSError as error:
+        raise ModelError(f"cannot read the model {name}: {error.strerror}") from None
+    if start == MAGIC:
+        return deserialise(data, name)
+    if start.startswith(b"KyTea "):
+        from kywsd.storage.kytea.translate import translate_model
+
+        return translate_model(data, name)
+    if MAGIC.startswith(start):
+        raise ModelError(f"{name} is {'truncated' if start else 'empty'}")
+    raise ModelError(f"{name} is not a kywsd or KyTea model, or its first bytes are damaged")

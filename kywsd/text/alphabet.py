@@ -1,0 +1,160 @@
+"""Characters as the classifiers see them: normalised, typed and padded, with the way back to the text."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from kywsd.text.annotation import CUT, JOIN, UNKNOWN
+from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.batch import Batch
+
+# A symbol is a normalised code point with its type above it.
+PAD, KANJI, KATAKANA, HIRAGANA, ROMAN, DIGIT, OTHER, SPACE = range(8)
+TYPE_LETTERS = "^KTHRDOS"
+TYPE_SHIFT = 24
+CODE_MASK = (1 << 21) - 1
+CODE_LIMIT = 0x33500
+"""Code points from here up (tags, variation selectors, private use) all count as one character."""
+
+_CLUSTERING = 1 << 31
+"""Flags a character that may share a grapheme cluster with a neighbour."""
+_CLUSTERING_CLASS = (
+    r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=Regional_Indicator}"
+    r"\p{GCB=L}\p{GCB=V}\p{GCB=T}]"
+)
+_TYPE_CLASSES = {
+    KANJI: r"[\p{Han}〆\U00020000-\U000334FF]",
+    KATAKANA: r"[\p{Katakana}ー]",
+    HIRAGANA: r"\p{Hiragana}",
+    ROMAN: r"[\p{Latin}\p{Greek}\p{Cyrillic}]",
+    DIGIT: r"[0-9]",
+    SPACE: r"[\s\x00-\x1f]",
+}
+# Pairs that differ only in which vendor's table the text passed through.
+_VENDOR_VARIANTS = {"~": "〜", "～": "〜", "−": "-", "―": "—"}
+
+
+class Encoded(NamedTuple):
+    """A batch by *position*. Padding comes first, and stands in for each LF."""
+
+    symbols: Array
+    offsets: Array
+    """The index in the batch's text of each position."""
+    gaps: Array | None
+    """What is known of the gap before each position."""
+    line_ends: Array
+    """The position of each line's first padding."""
+    padding: int
+
+    @property
+    def types(self) -> Array:
+        return (self.symbols >> TYPE_SHIFT).astype(np.uint8)
+
+    def spell(self, start: int, end: int) -> str:
+        """The normalised text of a span, with padding as LF."""
+        return "".join([chr(symbol & CODE_MASK) for symbol in self.symbols[start:end].tolist()])
+
+
+@dataclass(frozen=True, eq=False)
+class Alphabet:
+    """A model's normalisation and character types. It is stored, so a new Unicode changes no answer."""
+
+    run_lengths: Array
+    run_flags: Array
+    """The type and clustering flag of every code point, run-length encoded."""
+    variants: Array
+    usual_forms: Array
+    composes: bool
+    """Whether a grapheme cluster is read as one character (ﾋﾟ as ピ), rather than just kept together."""
+
+    @classmethod
+    def build(cls, types: Array, usual_forms: Mapping[str, str], composes: bool) -> Alphabet:
+        """`types` has CODE_LIMIT entries. A variant takes the type of its usual form."""
+        flags = types.astype(np.uint32) << TYPE_SHIFT
+        flags[_matching(_CLUSTERING_CLASS)] |= _CLUSTERING
+        flags[ord("\n")], flags[-1] = PAD << TYPE_SHIFT, OTHER << TYPE_SHIFT | _CLUSTERING
+        starts = np.flatnonzero(np.diff(flags, prepend=1))
+        pairs = np.array([(ord(a), ord(b)) for a, b in sorted(usual_forms.items())], np.uint32).reshape(-1, 2)
+        lengths = np.diff(starts, append=CODE_LIMIT).astype(np.int32)
+        return cls(lengths, flags[starts], pairs[:, 0].copy(), pairs[:, 1].copy(), composes)
+
+    @cached_property
+    def _symbols(self) -> Array:
+        symbols = self.run_flags.repeat(self.run_lengths) | np.arange(CODE_LIMIT, dtype=np.uint32)
+        symbols[self.variants] = symbols[self.usual_forms] | symbols[self.variants] & _CLUSTERING
+        return symbols
+
+    def symbols_of(self, text: str) -> Array:
+        """One symbol for each character of text that is normalised already."""
+        codes = np.minimum(np.frombuffer(text.encode("utf-32-le"), "<u4"), CODE_LIMIT - 1)
+        runs = np.searchsorted(bounds_of(self.run_lengths), codes, "right") - 1
+        return (self.run_flags[runs] | codes) & ~np.uint32(_CLUSTERING)
+
+    def encode(self, batch: Batch, padding: int) -> Encoded:
+        """With `padding` symbols around each line, no window of that width sees another line."""
+        symbols, gaps = self._symbols.take(batch.codes, mode="clip"), batch.gaps
+        line_feeds = (batch.codes == ord("\n")).nonzero()[0]
+        copies = np.ones(len(symbols) + 1, np.intp)
+        if symbols.max(initial=0) >= _CLUSTERING:
+            continuing = self._join_clusters(batch, symbols)
+            symbols &= ~np.uint32(_CLUSTERING)
+            if self.composes:
+                copies[continuing + 1] = 0
+            else:
+                gaps = np.full(len(symbols), UNKNOWN, np.uint8) if gaps is None else gaps.copy()
+                gaps[continuing] = JOIN
+        # Index -1, the last LF, supplies the padding before the first line.
+        copies[0] = copies[line_feeds + 1] = padding
+        offsets = np.arange(-1, len(symbols)).repeat(copies)
+        if not len(symbols):
+            symbols, gaps = self._symbols[[ord("\n")]], None
+        gaps = None if gaps is None else gaps.take(offsets)
+        return Encoded(symbols.take(offsets), offsets, gaps, offsets.searchsorted(line_feeds), padding)
+
+    def _join_clusters(self, batch: Batch, symbols: Array) -> Array:
+        """The characters that continue a grapheme cluster. Composes each cluster's first symbol in place."""
+        import regex  # Slow to import, and few batches need it.
+
+        flagged = np.concatenate(([False], symbols >= _CLUSTERING, [False]))
+        near = np.concatenate(([False], flagged[:-2] | flagged[1:-1] | flagged[2:], [False]))
+        clusters, continuing = regex.compile(r"\r|\X"), list[int]()
+        for start, end in np.flatnonzero(near[1:] != near[:-1]).reshape(-1, 2).tolist():
+            for cluster in clusters.findall(batch.text[start:end]):
+                inside = range(start + 1, start + len(cluster))
+                if inside and (batch.gaps is None or CUT not in batch.gaps[inside.start : inside.stop]):
+                    continuing += inside
+                    composed = unicodedata.normalize("NFKC", cluster[:2])
+                    if self.composes and len(composed) == 1:
+                        symbols[start] = self._symbols.take(ord(composed), mode="clip")
+                start += len(cluster)
+        return np.array(continuing, np.intp)
+
+
+@cache
+def standard_alphabet() -> Alphabet:
+    """The alphabet of the models that we train: NFKC wherever it gives one character."""
+    types = np.full(CODE_LIMIT, OTHER, np.uint8)
+    for character_type, pattern in _TYPE_CLASSES.items():
+        types[_matching(pattern)] = character_type
+    forms = {chr(code): " " for code in np.flatnonzero(types == SPACE).tolist() if code != ord("\n")}
+    for character in map(chr, range(0xA0, CODE_LIMIT)):
+        usual = unicodedata.normalize("NFKC", character)
+        if usual != character and len(usual) == 1 and not unicodedata.combining(usual):
+            forms[character] = _VENDOR_VARIANTS.get(usual, usual)
+    return Alphabet.build(types, forms | _VENDOR_VARIANTS, composes=True)
+
+
+@cache
+def _matching(character_class: str) -> Array:
+    """The code points of a regular expression's character class."""
+    import regex
+
+    every_character = np.arange(CODE_LIMIT, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    runs = regex.finditer(character_class + "+", every_character)
+    return np.concatenate([np.arange(*run.span()) for run in runs])

@@ -1,0 +1,86 @@
+"""Many strings in arrays, so that a model maps them from its file instead of loading them."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kywsd.errors import ModelError
+from kywsd.text.arrays import Array, bounds_of, narrowest
+
+_RECORDS_PER_BLOCK = 128
+_MAX_BLOCK_BYTES = 1 << 20
+_CACHED_BLOCKS = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class StringPool:
+    """Numbered strings, as UTF-8 that writers copy without decoding."""
+
+    data: Array
+    bounds: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> StringPool:
+        return cls(np.zeros(0, np.uint8), np.zeros(1, np.int32)).extended(strings)
+
+    def extended(self, strings: Iterable[str]) -> StringPool:
+        encoded = [string.encode() for string in strings]
+        bounds = bounds_of(np.array([len(string) for string in encoded], np.intp)) + len(self.data)
+        data = np.concatenate((self.data, np.frombuffer(b"".join(encoded), np.uint8)))
+        return StringPool(data, narrowest(np.concatenate((self.bounds[:-1], bounds))))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self.data[self.bounds[number] : self.bounds[number + 1]].tobytes().decode()
+
+    def tolist(self) -> list[str]:
+        data, bounds = self.data.tobytes(), self.bounds.tolist()
+        return [data[start:end].decode() for start, end in zip(bounds, bounds[1:], strict=False)]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {string: number for number, string in enumerate(self.tolist())}
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Numbered lines of text that are seldom read, compressed in blocks. One past the end is empty."""
+
+    data: Array
+    bounds: Array
+
+    @classmethod
+    def of(cls, records: Sequence[str]) -> Records:
+        blocks = [
+            zlib.compress("\n".join(records[start : start + _RECORDS_PER_BLOCK]).encode("utf-8"), 9)
+            for start in range(0, len(records), _RECORDS_PER_BLOCK)
+        ]
+        bounds = bounds_of(np.array([len(block) for block in blocks], np.intp))
+        return cls(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds))
+
+    @cached_property
+    def _blocks(self) -> dict[int, list[bytes]]:
+        return {}
+
+    def __getitem__(self, number: int) -> str:
+        block, index = divmod(number, _RECORDS_PER_BLOCK)
+        if not 0 <= block < len(self.bounds) - 1:
+            return ""
+        records = self._blocks.get(block)
+        if records is None:
+            if len(self._blocks) >= _CACHED_BLOCKS:
+                self._blocks.clear()
+            compressed = self.data[self.bounds[block] : self.bounds[block + 1]].tobytes()
+            try:
+                records = zlib.decompressobj().decompress(compressed, _MAX_BLOCK_BYTES).split(b"\n")
+            except zlib.error as error:
+                raise ModelError(f"the model's dictionary is damaged: {error}") from None
+            self._blocks[block] = records
+        return records[index].decode(errors="replace") if index < len(records) else ""

@@ -62,7 +62,10 @@ def parse_flags(words: Sequence[str], usage: str, flags: Sequence[Flag], positio
             raise UsageError(f"unknown flag {word}; {suggestion(name, by_name)}")
         else:
             flag = by_name[name]
-            attribute, value = _attribute(flag), _value(flag, word, next(remaining, None)) if flag.value else True
+            attribute, value = (
+                _attribute(flag),
+                _value(flag, word, next(remaining, None)) if flag.value else True,
+            )
             arguments.given.append((attribute, value))
             setattr(arguments, attribute, [*getattr(arguments, attribute), value] if flag.repeats else value)
     if len(arguments.positional) > positional:
@@ -98,7 +101,8 @@ def _help(usage: str, flags: Sequence[Flag]) -> str:
     heads = [f"{', '.join(flag.names.split())} {flag.value}".rstrip() for flag in flags]
     width = max(map(len, heads), default=0)
     rows = [
-        f"  {head:{width}}  {flag.help}" + ("" if flag.default in (None, "") else f" (default: {flag.default!r})")
+        f"  {head:{width}}  {flag.help}"
+        + ("" if flag.default in (None, "") else f" (default: {flag.default!r})")
         for head, flag in zip(heads, flags, strict=True)
     ]
     return "\n".join([usage.strip(), "", *rows]).rstrip()
@@ -107,7 +111,9 @@ def _help(usage: str, flags: Sequence[Flag]) -> str:
 def whole_number(least: int = 0, most: int = 2**31 - 1) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.strip().lstrip("+-").isdecimal() or not least <= int(text) <= most:
-            raise ValueError(f"expected a whole number from {least}" + (f" to {most}" if most < 2**31 - 1 else ""))
+            raise ValueError(
+                f"expected a whole number from {least}" + (f" to {most}" if most < 2**31 - 1 else "")
+            )
         return int(text)
 
     return parse
@@ -156,10 +162,16 @@ def delimiters_of(arguments: Arguments) -> Delimiters:
     return Delimiters(*(getattr(arguments, name) for name in Delimiters._fields))
 
 
-def refuse_overwriting(output: str, inputs: Iterable[str | os.PathLike[str] | int | None]) -> None:
-    """An input may be a file descriptor, as for redirected standard input."""
-    if not os.path.isfile(output):
+def refuse_overwriting(output: str | None, inputs: Iterable[str | os.PathLike[str] | int | None]) -> None:
+    """None and "-" are standard output. An input may be a file descriptor, such as 0."""
+    target = 1 if output is None or output == "-" else output
+    if not os.path.isfile(target):
         return
     for source in inputs:
-        if source is not None and os.path.exists(source) and os.path.samestat(os.stat(source), os.stat(output)):
-            raise UsageError(f"{output} is also an input, and would be overwritten; name another file")
+        if (
+            source is not None
+            and os.path.exists(source)
+            and os.path.samestat(os.stat(source), os.stat(target))
+        ):
+            name = "standard output" if target == 1 else output
+            raise UsageError(f"{name} is also an input, and would be overwritten; name another file")

@@ -130,6 +130,20 @@ def deserialise(data: bytes | bytearray | mmap.mmap, name: str) -> Model:
     return model
 
 
+def bundled_model_path() -> str:
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    installed = os.path.join(package, "models", "wsd.mod")
+    return (
+        installed
+        if os.path.exists(installed)
+        else os.path.join(os.path.dirname(package), "models", "wsd.mod")
+    )
+
+
+def model_path(path: PathLike | None) -> PathLike:
+    return path if path is not None else os.environ.get("KYWSD_MODEL") or bundled_model_path()
+
+
 def read_model(path: PathLike) -> Model:
     """Open one of our models, or translate one of KyTea's."""
     name = os.fspath(path)
@@ -139,7 +153,9 @@ def read_model(path: PathLike) -> Model:
             data: bytes | mmap.mmap = start
             if start == MAGIC or start.startswith(b"KyTea "):
                 is_file = os.path.isfile(path)
-                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_file else start + file.read()
+                data = (
+                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_file else start + file.read()
+                )
     except OSError as error:
         raise ModelError(f"cannot read the model {name}: {error.strerror}") from None
     if start == MAGIC:

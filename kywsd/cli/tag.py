@@ -1,0 +1,168 @@
+"""The bare command: tag text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import chain
+
+from kywsd.cli.flags import (
+    DELIMITER_FLAGS,
+    ENCODE_FLAG,
+    MODEL_FLAG,
+    Arguments,
+    Flag,
+    delimiters_of,
+    one_of,
+    parse_flags,
+    refuse_overwriting,
+    valid_text,
+    whole_number,
+)
+from kywsd.cli.main import COMMANDS
+from kywsd.cli.streams import open_input, open_output
+from kywsd.engine.analysis import Analysis, Options
+from kywsd.engine.model import Model
+from kywsd.errors import UsageError
+from kywsd.formats.lines import read_text, split_lines
+from kywsd.formats.writer import Style, Writer
+from kywsd.storage.model_file import model_path, read_model
+from kywsd.tagger.streaming import in_batches, tag_text
+from kywsd.text.annotation import Annotation
+from kywsd.text.batch import Batch
+from kywsd.text.tagged import UNKNOWN_TAG, Tagged
+
+WRITERS = {
+    "full": "kytea_writers.FullWriter",
+    "tok": "kytea_writers.TokWriter",
+    "part": "kytea_writers.PartWriter",
+    "conf": "kytea_writers.ConfWriter",
+    "prob": "kytea_writers.ConfWriter",
+    "tags": "kytea_writers.TagsWriter",
+    "eda": "kytea_writers.EdaWriter",
+    "raw": "kytea_writers.RawWriter",
+    "jsonl": "jsonl_writer.JsonlWriter",
+}
+_INPUT_FORMATS = {"raw": "raw", "tok": "tok", "full": "full", "part": "part", "conf": "conf"}
+_INPUT_FORMATS |= {"prob": "conf", "tags": "full"}
+
+
+def _type_letters(text: str) -> str:
+    if set(text) - set("KTHRDO"):
+        raise ValueError(
+            "expected letters from K (kanji), T (katakana), H (hiragana), R (roman), D (digit), O"
+        )
+    return text
+
+
+USAGE = "\n".join(
+    [
+        "usage: kywsd [flags] [INPUT [OUTPUT]]",
+        "Cut Japanese text into words, and give each a part of speech and a sense.",
+        "",
+        *(f"  kywsd {name:9} {job}" for name, job in COMMANDS.items()),
+    ]
+)
+FLAGS = [
+    MODEL_FLAG,
+    Flag(
+        "-in",
+        "X",
+        f"{' '.join(_INPUT_FORMATS)} (default: raw; tok with -nows)",
+        None,
+        one_of(*_INPUT_FORMATS),
+    ),
+    Flag("-out", "X", " ".join(WRITERS), "full", one_of(*WRITERS)),
+    Flag("-whole", "", "keep stems and desinences together, and add each word's dictionary form"),
+    Flag("-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True),
+    ENCODE_FLAG,
+    Flag("-nows", "", "the input is cut already"),
+    Flag("-notags", "", "only cut"),
+    Flag("-notag", "N", "skip tag level N, from 1; repeatable", None, whole_number(1), repeats=True),
+    Flag("-tagmax", "N", "most candidates shown for a word; 0 for all", 3, whole_number()),
+    Flag("-deftag", "S", "tag of a word that gets none", UNKNOWN_TAG, valid_text),
+    Flag("-unktag", "S", "text to add after each unknown word", "", valid_text),
+    Flag(
+        "-wsconst", "S", "never cut between two characters of one of these types: KTHRDO", "", _type_letters
+    ),
+    Flag("-nounk", "", "do not guess tags of unknown words from their subwords"),
+    Flag("-unkbeam", "N", "beam of that guess; 0 for no limit", 50, whole_number()),
+    *DELIMITER_FLAGS,
+    Flag("-debug", "N", "accepted for KyTea's sake", None, whole_number()),
+    Flag("-numtags", "N", "accepted for KyTea's sake", None, whole_number()),
+    Flag("-version", "", "print the version"),
+]
+
+
+def run(words: list[str]) -> None:
+    arguments = parse_flags(words, USAGE, FLAGS, positional=2)
+    source, target = [*arguments.positional, None, None][:2]
+    path = model_path(arguments.model)
+    refuse_overwriting(target, [0 if source in (None, "-") else source, path, *arguments.userdict])
+    model = read_model(path)
+    encoding = arguments.encode or model.encoding
+    if arguments.userdict:
+        from kywsd.tagger.user_dictionary import with_user_dictionary
+
+        model = with_user_dictionary(model, arguments.userdict, encoding, delimiters_of(arguments))
+    input_format, options = _plan(model, arguments)
+    writer = _writer(arguments)
+    with (
+        open_input(source) as (stream, name),
+        open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
+    ):
+        pieces = read_text(stream, name, encoding)
+        if input_format == "raw":
+            results = tag_text(model, pieces, options, name)
+        else:
+            results = _tag_annotated(model, split_lines(pieces, name), input_format, arguments, options)
+        for tagged in results:
+            for data in writer.write(tagged):
+                send(data)
+
+
+def _plan(model: Model, arguments: Arguments) -> tuple[str, Options]:
+    can_segment = model.segmenter is not None and not arguments.nows
+    input_format = _INPUT_FORMATS[getattr(arguments, "in") or ("raw" if can_segment else "tok")]
+    segment = can_segment and input_format not in ("tok", "full")
+    levels = frozenset(range(len(model.levels)))
+    if input_format == "raw" and not segment:
+        cause = "-nows is given" if arguments.nows else "the model was trained with -nows"
+        raise UsageError(f"raw text needs cutting, but {cause}; use -in tok for text that is cut already")
+    if not segment and (arguments.notags or not levels):
+        raise UsageError("nothing to do: both cutting and tagging are off")
+    skipped = levels if arguments.notags else levels & {number - 1 for number in arguments.notag}
+    return input_format, Options(segment, skipped, arguments.wsconst, arguments.whole)
+
+
+def _writer(arguments: Arguments) -> Writer:
+    module, name = WRITERS[arguments.out].split(".")
+    lemmas = arguments.whole and not arguments.notags
+    style = Style(delimiters_of(arguments), arguments.deftag, arguments.unktag, arguments.tagmax, lemmas)
+    writer: Writer = getattr(import_module(f"kywsd.formats.{module}"), name)(style)
+    return writer
+
+
+def _tag_annotated(
+    model: Model, arrivals: Iterator[list[tuple[str, str]]], form: str, arguments: Arguments, options: Options
+) -> Iterator[Tagged]:
+    """A batch ends where the lines that have arrived do, so that a pipe is answered at once."""
+    from kywsd.formats.corpus import parse_lines
+
+    waiting = 0
+
+    def lines() -> Iterator[tuple[str, str]]:
+        nonlocal waiting
+        for arrived in arrivals:
+            for index, line in enumerate(arrived, 1):
+                waiting = len(arrived) - index
+                yield line
+
+    def until_input_runs_dry(sentences: Iterator[Annotation]) -> Iterator[Annotation]:
+        while waiting and (sentence := next(sentences, None)) is not None:
+            yield sentence
+
+    sentences = parse_lines(lines(), form, delimiters_of(arguments))
+    for first in sentences:
+        for batch in in_batches(chain([first], until_input_runs_dry(sentences))):
+            yield Analysis(model, Batch.of(batch), options).tagged()

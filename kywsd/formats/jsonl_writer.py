@@ -1,0 +1,97 @@
+"""JSON Lines: one object for each input line, with its text and all that is known of its tokens."""
+
+from __future__ import annotations
+
+import json
+
+import numpy as np
+
+from kywsd.formats.numbers import decimals, integers
+from kywsd.formats.pieces import Mark, Pieces, join
+from kywsd.formats.writer import Memo, Style, Writer, entry_keys, lists
+from kywsd.text.arrays import Array
+from kywsd.text.tagged import NO_SENSE, NO_TAG, SOURCES, UNKNOWN_TAG, Column, Tagged
+
+# JSON allows the last three, but `str.splitlines` and some other readers take them for line ends.
+_ESCAPED = "".join(map(chr, range(32))).replace("\n", "") + '"\\\x85\u2028\u2029'
+_ESCAPES = {character.encode(): json.dumps(character)[1:-1].encode() for character in _ESCAPED}
+_TRANSLATION = {ord(character): json.dumps(character)[1:-1] for character in _ESCAPED + "\n"}
+_SOURCES = Pieces.of([b',"source":"%s","candidates":[' % source.encode() for source in SOURCES])
+
+
+def _quoted(text: str | None) -> str:
+    return "null" if text is None else f'"{text.translate(_TRANSLATION)}"'
+
+
+class JsonlWriter(Writer):
+    def __init__(self, style: Style) -> None:
+        super().__init__(style)
+        self.escapes = _ESCAPES
+        self._entries, self._senses = Memo(), Memo()
+
+    def sections(self, tagged: Tagged) -> list[Pieces]:
+        size, surfaces, ends_line = len(tagged.starts), self.surfaces(tagged), tagged.ends_line
+        text = [Mark(b'{"text":"', tagged.starts_line), surfaces, Mark(b'","tokens":[', ends_line)]
+        words = (~ends_line).nonzero()[0]
+        tokens = self._tokens(tagged.take(words), surfaces.take(words), tagged.offsets_in_line.take(words))
+        # An LF has no object, so it borrows the empty end of the one before.
+        tokens = tokens.merged(np.concatenate(([0], (~ends_line).cumsum())))
+        between = Mark(b",", ~(tagged.starts_line | ends_line))
+        return [join(size, text), join(size, [between, tokens, Mark(b"]}\n", ends_line)])]
+
+    def _tokens(self, tagged: Tagged, surfaces: Pieces, starts: Array) -> Pieces:
+        size, level, is_ending = len(starts), tagged.lexicon.sense_level, tagged.words < 0
+        columns = tagged.columns or [Column.empty(size)]
+        entries = self._entries.pieces(entry_keys(tagged), lambda token: self._entry(tagged, token))
+        parts: list[Pieces | Mark] = [
+            *(Mark(b'{"surface":"'), surfaces, Mark(b'","start":'), integers(starts)),
+            *(Mark(b',"end":'), integers(starts + tagged.ends - tagged.starts)),
+            *(
+                Mark(b',"pos":'),
+                *self._string(columns[0]),
+                Mark(b',"lemma":"'),
+                surfaces.only(is_ending),
+                entries,
+            ),
+        ]
+        if len(columns) > 2:
+            for number, column in enumerate(columns):
+                parts += [Mark(b"," if number else b',"tags":['), *self._string(column)]
+            parts.append(Mark(b"]"))
+        senses = Column.empty(size) if level is None else columns[level]
+        ranking = senses.ranking.top(self.style.tagmax)
+        # The last row serves the tokens without candidates.
+        best = np.where(ranking.counts, ranking.starts, -1)
+        named = self._sense_fields(tagged, senses, np.append(ranking.tags, NO_TAG))
+        numbers = decimals(np.append(ranking.confidences, 0.0))
+        rows = np.arange(len(ranking.tags))
+        candidates = lists(
+            ranking.counts, b",", [Mark(b"{"), named.take(rows), numbers.take(rows), Mark(b"}")]
+        )
+        parts += [Mark(b","), named.take(best), numbers.take(best), _SOURCES.take(senses.sources)]
+        return join(size, [*parts, candidates, Mark(b"]}")])
+
+    def _string(self, column: Column) -> list[Pieces | Mark]:
+        has_tag = column.tags >= 0
+        return [
+            Mark(b"null", ~has_tag),
+            Mark(b'"', has_tag),
+            *self.names(column, column.tags),
+            Mark(b'"', has_tag),
+        ]
+
+    @staticmethod
+    def _entry(tagged: Tagged, token: int) -> bytes:
+        """From inside the lemma's quotes. A desinence is its own lemma, which is written already."""
+        lemma, reading = ("", None) if tagged.words[token] < 0 else tagged.entry(token)
+        return f'{_quoted(lemma)[1:]},"reading":{_quoted(reading)}'.encode()
+
+    def _sense_fields(self, tagged: Tagged, column: Column, tags: Array) -> Pieces:
+        def fields(row: int) -> bytes:
+            tag = int(tags[row])
+            name = NO_SENSE if tag == NO_TAG else column.name(tag)
+            sense = None if name in (NO_SENSE, UNKNOWN_TAG) else name
+            gloss = tagged.lexicon.gloss(tag) if sense and tag < len(column.pool) else None
+            return f'"sense":{_quoted(sense)},"gloss":{_quoted(gloss)},"confidence":'.encode()
+
+        return self._senses.pieces(np.where(tags < len(column.pool), tags + 2, 0), fields)

@@ -1,0 +1,143 @@
+"""What every output format shares: tags as bytes, and the lines that one input line gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.pieces import Mark, Pieces, escape, join, slices
+from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.strings import StringPool
+from kywsd.text.tagged import UNKNOWN_TAG, Column, Tagged
+
+_SPOOL_BYTES = 1 << 20
+
+
+class Style(NamedTuple):
+    """KyTea's flags that shape output."""
+
+    delimiters: Delimiters = Delimiters()
+    deftag: str = UNKNOWN_TAG
+    unktag: str = ""
+    tagmax: int = 3
+    lemmas: bool = False
+    """Whether each word's dictionary form follows its tags."""
+
+
+class Writer:
+    """Turns tagged text into UTF-8.
+
+    A format is one or more *sections*, each with a row of bytes for each token, LFs included. A line's
+    output is its rows of the first section, then its rows of the second, and so on.
+    """
+
+    def __init__(self, style: Style) -> None:
+        self.style = style
+        self.escapes: Mapping[bytes, bytes] = {}
+        self._escaped_pools: dict[StringPool, Pieces] = {}
+        self._spools: list[IO[bytes]] = []
+
+    def sections(self, tagged: Tagged) -> list[Pieces]:
+        raise NotImplementedError
+
+    def write(self, tagged: Tagged) -> Iterator[bytes | memoryview]:
+        """Call in order of input. If a line spans several calls, its later sections wait in temporary files."""
+        if not len(tagged.starts):
+            return
+        sections = self.sections(tagged)
+        if len(sections) == 1:
+            yield sections[0].data
+            return
+        line_bounds = np.concatenate(([0], tagged.ends_line.nonzero()[0] + 1, [len(tagged.starts)]))
+        parts = []
+        for section in sections:
+            edges, data = bounds_of(section.lengths).take(line_bounds).tolist(), section.data
+            parts.append([data[start:end] for start, end in zip(edges, edges[1:], strict=False)])
+        *lines, unfinished = zip(*parts, strict=True)
+        if self._spools and lines:
+            yield from self._spool(lines.pop(0))
+            yield from self._empty_spools()
+        yield b"".join([part for line in lines for part in line])
+        if not tagged.ends_line[-1]:
+            yield from self._spool(unfinished)
+
+    def _spool(self, parts: tuple[memoryview, ...]) -> Iterator[memoryview]:
+        from tempfile import SpooledTemporaryFile
+
+        self._spools = self._spools or [SpooledTemporaryFile(_SPOOL_BYTES) for _ in parts[1:]]  # noqa: SIM115
+        for spool, part in zip(self._spools, parts[1:], strict=True):
+            spool.write(part)
+        yield parts[0]
+
+    def _empty_spools(self) -> Iterator[bytes]:
+        spools, self._spools = self._spools, []
+        for spool in spools:
+            with spool:
+                spool.seek(0)
+                while data := spool.read(_SPOOL_BYTES):
+                    yield data
+
+    def surfaces(self, tagged: Tagged) -> Pieces:
+        """Empty for an LF."""
+        bounds = np.concatenate((tagged.starts, tagged.ends[-1:]))
+        return slices(tagged.text, bounds, self.escapes).only(~tagged.ends_line)
+
+    def escaped(self, strings: list[str]) -> Pieces:
+        return self._escaped(StringPool.of(strings))
+
+    def _escaped(self, pool: StringPool) -> Pieces:
+        return Pieces.between(*escape(pool.data.tobytes(), pool.bounds, self.escapes))
+
+    def names(self, column: Column, tags: Array) -> list[Pieces]:
+        """Columns that together spell each tag. Empty for NO_TAG."""
+        size, spelt = len(column.pool), []
+        if size:
+            if column.pool not in self._escaped_pools:
+                self._escaped_pools[column.pool] = self._escaped(column.pool)
+            in_pool = (tags >= 0) & (tags < size) if column.extra else tags >= 0
+            spelt.append(self._escaped_pools[column.pool].take(tags * in_pool).only(in_pool))
+        if column.extra:
+            spelt.append(self.escaped(list(column.extra)).take(np.maximum(tags - size, 0)).only(tags >= size))
+        return spelt
+
+
+def lists(counts: Array, separator: bytes, columns: list[Pieces | Mark]) -> Pieces:
+    """Join `columns`, then make one row of every so many rows, with a separator between them."""
+    bounds = bounds_of(counts)
+    is_later = np.ones(bounds[-1] + 1, bool)
+    is_later[bounds] = False
+    return join(int(bounds[-1]), [Mark(separator, is_later[:-1]), *columns]).merged(bounds)
+
+
+class Memo:
+    """Bytes that take Python to make, kept by key so that each is made once."""
+
+    _MOST = 200_000
+
+    def __init__(self) -> None:
+        self._made: dict[int, bytes] = {}
+
+    def pieces(self, keys: Array, make: Callable[[int], bytes]) -> Pieces:
+        """`make` is given a row. What it makes for key 0 is not kept."""
+        if len(self._made) > self._MOST:
+            self._made.clear()
+        made, unkeyed = self._made, (keys == 0).nonzero()[0]
+        unique, inverse = np.unique(keys, return_inverse=True)
+        rows = np.empty(len(unique), np.intp)
+        rows[inverse] = np.arange(len(keys))
+        strings = [
+            made[key] if key in made else made.setdefault(key, make(row) if key else b"")
+            for key, row in zip(unique.tolist(), rows.tolist(), strict=True)
+        ]
+        inverse[unkeyed] = np.arange(len(unkeyed)) + len(strings)
+        return Pieces.of([*strings, *map(make, unkeyed.tolist())]).take(inverse)
+
+
+def entry_keys(tagged: Tagged) -> Array:
+    """For `Memo`: equal for tokens with the same `Tagged.entry`, and 1 for desinences and LFs."""
+    return np.where(
+        (tagged.words < 0) | tagged.ends_line, np.uint64(1), tagged.lexicon.keys().take(tagged.words)
+    )

@@ -1,0 +1,105 @@
+"""Tags text of any size in bounded memory, a batch at a time, with the same result however it is split."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from kywsd.engine.analysis import Analysis, Options
+from kywsd.engine.model import Model
+from kywsd.errors import InputError
+from kywsd.text.annotation import Annotation
+from kywsd.text.batch import BATCH_CHARACTERS, Batch
+from kywsd.text.tagged import Tagged
+
+Line = TypeVar("Line", bound=str | Annotation)
+
+MAX_UNCUT_CHARACTERS = 2_000_000
+"""The longest stretch of a line in which the model finds no cut."""
+_MARGIN = 1024
+"""Further than any feature or dictionary word reaches, directly or through another word."""
+
+
+def in_batches(lines: Iterable[Line], size: int = BATCH_CHARACTERS) -> Iterator[list[Line]]:
+    """If `lines` fails, those before the failure are yielded first."""
+    batch: list[Line] = []
+    characters = 0
+    try:
+        for line in lines:
+            characters += len(line if isinstance(line, str) else line.text) + 1
+            batch.append(line)
+            if characters >= size:
+                full, batch, characters = batch, [], 0
+                yield full
+    except Exception:
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch
+
+
+def tag_text(model: Model, pieces: Iterable[str], options: Options, name: str = "") -> Iterator[Tagged]:
+    """Tag text that arrives in pieces, the last ending in LF. Whole lines are answered as soon as they come.
+
+    A long line is tagged in windows that overlap by a margin, and only each window's middle is kept.
+    """
+
+    def tag(text: str) -> Tagged:
+        return Analysis(model, Batch(text), options).tagged()
+
+    window, line = _Window(tag), 1
+    for piece in pieces:
+        for start in range(0, len(piece), 2 * BATCH_CHARACTERS):
+            part = piece[start : start + 2 * BATCH_CHARACTERS]
+            yield from window.feed(part)
+            line += part.count("\n")
+            if len(window.text) > MAX_UNCUT_CHARACTERS + 4 * _MARGIN and not (yield from window.advance()):
+                origin = f"{name}:{line}" if name else ""
+                raise InputError(f"found no end to a word within {MAX_UNCUT_CHARACTERS:,} characters", origin)
+
+
+class _Window:
+    """The unfinished line: some context that has been answered, then text that has not."""
+
+    def __init__(self, tag: Callable[[str], Tagged]) -> None:
+        self.tag, self.text = tag, ""
+        self.answered = self.line_offset = 0
+        self.next_try = 2 * BATCH_CHARACTERS
+
+    def feed(self, piece: str) -> Iterator[Tagged]:
+        end = piece.rfind("\n") + 1
+        if end:
+            tagged = self.tag(self.text + piece[:end])
+            yield self._unanswered(tagged, len(tagged.starts)) if self.answered else tagged
+            self.text, self.answered, self.line_offset, self.next_try = "", 0, 0, 2 * BATCH_CHARACTERS
+        self.text += piece[end:]
+        if len(self.text) >= self.next_try:
+            yield from self.advance()
+
+    def advance(self) -> Generator[Tagged, None, bool]:
+        """Answer all that more text cannot change. Says whether there was any."""
+        tagged = self.tag(self.text + "\n")
+        # A desinence stays with its stem, as a window must start where a whole word does.
+        word_starts = tagged.starts[tagged.words >= 0]
+        end = int(word_starts[word_starts.searchsorted(len(self.text) - _MARGIN, "right") - 1])
+        has_progress = end > self.answered
+        if has_progress:
+            yield self._unanswered(tagged, int(tagged.starts.searchsorted(end)))
+            context = int(word_starts[max(0, word_starts.searchsorted(end - _MARGIN, "right") - 1)])
+            context = context if end - context < 2 * _MARGIN else end - _MARGIN
+            self.line_offset += end - self.answered
+            self.text, self.answered = self.text[context:], end - context
+        # Doubling keeps the time linear when a word is longer than the window.
+        self.next_try = max(2 * BATCH_CHARACTERS, 2 * len(self.text))
+        return has_progress
+
+    def _unanswered(self, tagged: Tagged, stop: int) -> Tagged:
+        first = int(tagged.ends.searchsorted(self.answered, "right"))
+        rest = replace(tagged.take(np.arange(first, stop)), line_offset=self.line_offset)
+        # Nothing is lost or repeated even if a chain of overlapping listed words shifts the cuts in the context.
+        rest.starts[0] = self.answered
+        return rest

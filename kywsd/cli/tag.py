@@ -132,7 +132,8 @@ def _plan(model: Model, arguments: Arguments) -> tuple[str, Options]:
     if not segment and (arguments.notags or not levels):
         raise UsageError("nothing to do: both cutting and tagging are off")
     skipped = levels if arguments.notags else levels & {number - 1 for number in arguments.notag}
-    return input_format, Options(segment, skipped, arguments.wsconst, arguments.whole)
+    beam = None if arguments.nounk else arguments.unkbeam
+    return input_format, Options(segment, skipped, arguments.wsconst, arguments.whole, beam, arguments.tagmax)
 
 
 def _writer(arguments: Arguments) -> Writer:

@@ -28,6 +28,10 @@ class Options(NamedTuple):
     """Letters of the character types that are never cut from their like."""
     whole: bool = False
     """Whether stems stay joined to their desinences."""
+    subword_beam: int | None = 50
+    """For guessing the tags of unknown words. 0 for no limit; None for no guesses."""
+    most_guesses: int = 10
+    """For each such word; 0 for all."""
 
 
 class Analysis:
@@ -123,7 +127,7 @@ class Analysis:
         model, skipped, size = self.model, self.options.skipped_levels, len(self.words)
         # The stems' places depend on the tags, so a model that splits words needs them even when skipped.
         needed = [model.morphology is not None or level not in skipped for level in range(len(model.levels))]
-        columns = [self.decision(n).column(model.margins) if need else Column.empty(size) for n, need in enumerate(needed)]
+        columns = [self._column(n) if need else Column.empty(size) for n, need in enumerate(needed)]
         tagged = Tagged(
             text=self.batch.text,
             starts=self.starts,
@@ -143,6 +147,12 @@ class Analysis:
             empty = Column.empty(len(tagged.starts))
             tagged.columns = [empty if n in skipped else column for n, column in enumerate(tagged.columns)]
         return self._with_given(tagged) if self.given.tags and (skipped or not self.options.whole) else tagged
+
+    def _column(self, level: int) -> Column:
+        column, subwords = self.decision(level).column(self.model.margins), self.model.levels[level].subwords
+        if subwords is None or self.options.subword_beam is None:
+            return column
+        return subwords.fill(column, self.words, self.options.subword_beam, self.options.most_guesses)
 
     def _stems(self, lengths: Array) -> tuple[Array, Array]:
         """The words that are or hold a stem, and where in the text each stem ends."""

@@ -11,6 +11,7 @@ import numpy as np
 from kywsd.engine.choices import NO_CHOICE, Choices
 from kywsd.engine.features import Features
 from kywsd.engine.hashing import MISSING, KeyIndex, scramble
+from kywsd.engine.subword import SubwordModel
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array, Ragged, ranges, rows_of, softmax
@@ -66,6 +67,8 @@ class Level:
     chains: dict[str, Array] = field(default_factory=dict)
     notes: Records | None = None
     """For each tag: its gloss, then pairs of a spelling and its reading, all separated by tabs."""
+    subwords: SubwordModel | None = None
+    """Guesses for the words that have no candidates."""
 
     @cached_property
     def features(self) -> Features:

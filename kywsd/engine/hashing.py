@@ -125,6 +125,7 @@ def distinct(keys: Array) -> Array:
 
 def _rows(keys: Array, multipliers: Array, size: int) -> Array:
     rows = keys * multipliers
+    rows *= _SCRAMBLE  # A 16-bit multiplier alone cannot part two keys that are close together.
     rows >>= _HALF
     rows *= np.uint64(size)
     rows >>= _HALF

@@ -1,0 +1,1 @@
+"""Reads KyTea's model files, and translates them into our tables."""

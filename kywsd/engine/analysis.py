@@ -69,7 +69,9 @@ class Analysis:
             ends = np.where(stems, self.encoded.offsets.take(self.words.starts + stems), ends)
         labels = self.given.by_level(self.starts, ends)
         if labels and self.model.morphology is not None:
-            labels[0] = {n: tuple(tag.removesuffix(STEM_SUFFIX) for tag in tags) for n, tags in labels[0].items()}
+            labels[0] = {
+                n: tuple(tag.removesuffix(STEM_SUFFIX) for tag in tags) for n, tags in labels[0].items()
+            }
         return labels
 
     def given_tags(self, level: int) -> Array:
@@ -99,7 +101,11 @@ class Analysis:
 
     def _agreement(self, level: int) -> Filter | None:
         """A word's dictionary form goes with its tags, so they must fit the stem and tag that were given."""
-        morphology, choices, stems = self.model.morphology, self.model.levels[level].choices, self.given_stem_lengths
+        morphology, choices, stems = (
+            self.model.morphology,
+            self.model.levels[level].choices,
+            self.given_stem_lengths,
+        )
         if morphology is None or level > 1 or (stems is None and not self.labels(level)):
             return None
         given = self.given_tags(level)
@@ -108,7 +114,9 @@ class Analysis:
             tags, wanted = choices.tags.take(candidates), given.take(words)
             fits = np.ones(len(words), bool)
             if stems is not None and level == 0:
-                fits = (stems.take(words) == 0) | (part_tags(self.model.levels[0].tags).stems.take(tags) != tags)
+                fits = (stems.take(words) == 0) | (
+                    part_tags(self.model.levels[0].tags).stems.take(tags) != tags
+                )
             elif stems is not None:
                 lengths = morphology.stem_lengths.take(choices.forms.take(candidates))
                 fits = (stems.take(words) == 0) | (stems.take(words) == lengths)

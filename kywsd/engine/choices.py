@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kywsd.text.arrays import Array, bounds_of, narrowest
+from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
 
 NO_CHOICE = 0
 """The choice with no candidates."""
@@ -64,15 +64,21 @@ class Choices:
         salts = np.zeros(0, np.uint64)
         return cls(lanes, zeros, zeros[:1], none, none, none, none.reshape(0, 0), np.ones(1), zeros, salts)
 
-    def __getitem__(self, number: int) -> Choice:
-        scorer, span = self.scorers[number], slice(self.bounds[number], self.bounds[number + 1])
-        salts = self.salts[self.block_bounds[scorer] : self.block_bounds[scorer + 1]].tolist()
-        cells = [
-            tuple((salts[cell // self.lanes], cell % self.lanes) for cell in column if cell >= 0)
-            for column in self.cells[:, span].T.tolist()
-        ]
-        columns = self.tags[span].tolist(), self.priors[span].tolist(), cells, self.forms[span].tolist()
-        return Choice(tuple(map(Candidate, *columns)), float(self.scales[scorer]))
+    def unpacked(self, numbers: Array | None = None) -> list[Choice]:
+        """Some choices, or all."""
+        numbers = np.arange(len(self)) if numbers is None else numbers
+        (items, owners, bounds), scorers = rows_of(self.bounds, numbers), self.scorers.take(numbers)
+        cells: list[tuple[tuple[int, int], ...]] = [()] * len(items)
+        for row in self.cells.take(items, axis=1):
+            filled = np.flatnonzero(row >= 0)
+            blocks, lanes = np.divmod(row[filled].astype(np.intp), self.lanes)
+            salts = self.salts[self.block_bounds[scorers[owners[filled]]] + blocks]
+            for item, salt, lane in zip(filled.tolist(), salts.tolist(), lanes.tolist(), strict=True):
+                cells[item] += ((salt, lane),)
+        tags, priors, forms = (column.take(items).tolist() for column in (self.tags, self.priors, self.forms))
+        candidates, edges = tuple(map(Candidate, tags, priors, cells, forms)), bounds.tolist()
+        scales = self.scales.take(scorers).tolist()
+        return [Choice(candidates[a:b], scale) for a, b, scale in zip(edges, edges[1:], scales, strict=False)]
 
     def extended(self, choices: Iterable[Choice]) -> tuple[Choices, Array]:
         """With more choices, and the number of each. Equal ones share a number; old numbers stay."""
@@ -102,7 +108,9 @@ class Choices:
             cells=narrowest(cells),
             scales=np.concatenate((self.scales, [scale for scale, _ in scorers])),
             block_bounds=_more_bounds(self.block_bounds, [len(salts) for _, salts in scorers]),
-            salts=np.concatenate((self.salts, np.array([s for _, salts in scorers for s in salts], np.uint64))),
+            salts=np.concatenate(
+                (self.salts, np.array([s for _, salts in scorers for s in salts], np.uint64))
+            ),
         )
         return packed, numbers + len(self)
 

@@ -56,7 +56,9 @@ class Given:
         for pair, (start, middle, end) in zip(pairs.tolist(), edges, strict=True):
             stem, ending = self._pos(start, middle), self._pos(middle, end)
             if stem or ending:
-                is_one = (not stem or stem.endswith(STEM_SUFFIX)) and (not ending or ending.endswith(ENDING_SUFFIX))
+                is_one = (not stem or stem.endswith(STEM_SUFFIX)) and (
+                    not ending or ending.endswith(ENDING_SUFFIX)
+                )
             else:
                 is_one = cutting.scores[middles[pair]] <= 0
             if is_one and pair > last_pair + 1:

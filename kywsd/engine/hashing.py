@@ -134,7 +134,9 @@ def _rows(keys: Array, multipliers: Array, size: int) -> Array:
 
 def _place(keys: Array, bucket_bits: int, size: int) -> KeyIndex | None:
     """Fill the largest buckets first; all those of one size try each multiplier together."""
-    bucket_sizes = np.bincount((keys >> np.uint64(64 - bucket_bits)).view(np.intp), minlength=1 << bucket_bits)
+    bucket_sizes = np.bincount(
+        (keys >> np.uint64(64 - bucket_bits)).view(np.intp), minlength=1 << bucket_bits
+    )
     bounds = bounds_of(bucket_sizes)
     index = KeyIndex(np.zeros(size, np.uint64), np.ones(1 << bucket_bits, np.uint16))
     taken, claims = np.zeros(size, bool), np.zeros(size, np.int32)

@@ -35,7 +35,9 @@ class KeptWords:
         order = np.lexsort((-lengths, starts))
         order = order[fits.take(order)]
         kept, free_from = [], 0
-        for match, start, end in zip(order.tolist(), starts[order].tolist(), ends[order].tolist(), strict=True):
+        for match, start, end in zip(
+            order.tolist(), starts[order].tolist(), ends[order].tolist(), strict=True
+        ):
             if start >= free_from:
                 kept.append(match)
                 free_from = end

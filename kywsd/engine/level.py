@@ -110,7 +110,9 @@ class Level:
         cells = self.choices.cells.take(candidates.items, axis=1)
         return np.where(cells < 0, -1, cells + (blocks.bounds * self.choices.lanes).take(candidates.owners))
 
-    def _sum_blocks(self, words: Words, pos: Array | None, targets: Array, blocks: Array, sums: Array) -> None:
+    def _sum_blocks(
+        self, words: Words, pos: Array | None, targets: Array, blocks: Array, sums: Array
+    ) -> None:
         lanes = self.choices.lanes
         step = max(1, _MAX_CELLS // (lanes * max(1, len(self.templates))))
         for start in range(0, len(blocks), step):
@@ -133,7 +135,9 @@ class Decision:
         self.rivals, self.scores = level.score(words, pos, self.contested, self.choices.take(self.contested))
         if len(self.contested):
             if agrees is not None:
-                self.scores -= _RULED_OUT * ~agrees(self.contested.take(self.rivals.owners), self.rivals.items)
+                self.scores -= _RULED_OUT * ~agrees(
+                    self.contested.take(self.rivals.owners), self.rivals.items
+                )
             # One maximum finds both the best score and the first candidate that has it.
             best = np.maximum.reduceat((self.scores << 31) - self.rivals.items, self.rivals.bounds[:-1])
             self.winners[self.contested] = -best & (1 << 31) - 1

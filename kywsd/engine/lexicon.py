@@ -48,7 +48,9 @@ def lexicon_of(analysis: Analysis) -> Lexicon:
 
     def senses() -> Array:
         has_notes = level is not None and model.levels[level].notes is not None
-        return analysis.decision(level).tags if level is not None and has_notes else np.full(len(words), NO_TAG)
+        return (
+            analysis.decision(level).tags if level is not None and has_notes else np.full(len(words), NO_TAG)
+        )
 
     def keys() -> Array:
         # An unknown word's lemma is its surface, which its normalised key does not pin down.

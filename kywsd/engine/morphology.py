@@ -93,7 +93,9 @@ def split_words(tagged: Tagged, stems: Array, stem_ends: Array) -> Tagged:
         zeros = np.zeros(len(endings), np.intp)
         no_sense = Ranking(zeros, zeros + 1, np.zeros(1, np.intp), np.ones(1))
         has_no_sense = len(column.pool) > 0 and column.pool[0] == NO_SENSE
-        split.columns.append(column.overwritten(endings, no_sense, FROM_ONLY_CANDIDATE) if has_no_sense else column)
+        split.columns.append(
+            column.overwritten(endings, no_sense, FROM_ONLY_CANDIDATE) if has_no_sense else column
+        )
     return split
 
 

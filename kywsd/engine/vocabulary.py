@@ -17,6 +17,7 @@ MAX_WORD_LENGTH = 255
 """A longer word is always unknown. Polynomial keys are only known to collide from 1,024 characters up."""
 SHORT = 3
 """Words up to this long are sought at every position; longer ones only after their first SHORT symbols."""
+GROUP = "group"
 
 
 class WordKeys(NamedTuple):
@@ -64,7 +65,9 @@ class Vocabulary:
     lengths: Array
     """Ragged: for each prefix, the lengths of the dictionaries' longer words that start with it."""
     attributes: dict[str, Array] = field(default_factory=dict)
-    """Further integers for each word, such as its semantic class, which features may name."""
+    """Further integers for each word, which features may name."""
+    group_attributes: dict[str, Array] = field(default_factory=dict)
+    """The same for each value of the attribute GROUP, which a word shares with its forms and near-synonyms."""
 
     def __len__(self) -> int:
         return len(self.index)
@@ -85,12 +88,16 @@ class Vocabulary:
         set_bits(masks, index.find(words.keys), dictionaries)
 
         long = words.take(np.flatnonzero((words.lengths > SHORT) & (dictionaries > 0)))
-        prefix_keys = np.concatenate((self.prefixes.keys.repeat(np.diff(self.length_bounds)), long.prefix_keys))
+        prefix_keys = np.concatenate(
+            (self.prefixes.keys.repeat(np.diff(self.length_bounds)), long.prefix_keys)
+        )
         prefixes = KeyIndex.of(prefix_keys) if len(long.keys) else self.prefixes
         pairs = distinct(prefixes.find(prefix_keys) << 8 | np.concatenate((self.lengths, long.lengths)))
         bounds = narrowest(bounds_of(np.bincount(pairs >> 8, minlength=len(prefixes))))
         attributes = {name: index.spread(self.index.keys, values) for name, values in self.attributes.items()}
-        return Vocabulary(index, masks, prefixes, bounds, pairs.astype(np.uint8), attributes)
+        return Vocabulary(
+            index, masks, prefixes, bounds, pairs.astype(np.uint8), attributes, self.group_attributes
+        )
 
     def carry(self, old: Vocabulary, values: Array) -> Array:
         """Move a table with a row for each of `old`'s words to this vocabulary's rows."""

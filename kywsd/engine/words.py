@@ -8,9 +8,9 @@ import numpy as np
 
 from kywsd.engine.hashing import SpanHasher
 from kywsd.engine.segmenter import type_hasher
-from kywsd.engine.vocabulary import Vocabulary
+from kywsd.engine.vocabulary import GROUP, Vocabulary
 from kywsd.text.alphabet import CODE_MASK, PAD, TYPE_SHIFT, Encoded
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, bounds_of
 
 REACH = 60
 """How many characters away another word can be seen. Twice this, for that word's own tag, is under 128."""
@@ -76,7 +76,20 @@ class Words:
             return self.first_types + 1
         if name == "length":
             return np.minimum(self.ends - self.starts, 8)
-        return self.vocabulary.attributes[name].take(self.rows)
+        if name == "style":
+            return self._style()
+        if name in self.vocabulary.group_attributes:
+            return self.vocabulary.group_attributes[name].take(self.groups)
+        return self.groups if name == GROUP else self.vocabulary.attributes[name].take(self.rows)
+
+    @cached_property
+    def groups(self) -> Array:
+        return self.vocabulary.attributes[GROUP].take(self.rows).astype(np.intp)
+
+    def _style(self) -> Array:
+        """The sum of the attribute "leaning" over the words in sight, in a few steps."""
+        sums, (first, last) = bounds_of(self.property("leaning")), self.in_sight
+        return np.minimum(np.maximum((sums[1:].take(last) - sums.take(first)) >> 4, -4), 3) + 5
 
     def spell(self, word: int) -> str:
         return self.encoded.spell(self.starts[word], self.ends[word])

@@ -43,7 +43,7 @@ def decimals(values: Array) -> Pieces:
     sizes = np.abs(values)
     is_zero = sizes < 10.0**_LEAST_EXPONENT
     sizes = np.where(is_zero, 1.0, np.minimum(sizes, 10.0**_MOST_EXPONENT))
-    exponents = np.floor(np.log10(sizes) + 2.171e-7).astype(np.intp)  # 0.9999995 rounds up to 1.
+    exponents = np.floor(np.log10(sizes) + 2.17147e-7).astype(np.intp)  # 0.9999995 rounds up to 1.
     mantissas = np.rint(sizes * _scalings().take(exponents - _LEAST_EXPONENT)).astype(np.intp)
     high, low = np.divmod(np.clip(mantissas, 10 ** (_DIGITS - 1), 10**_DIGITS - 1), 1000)
     triples, zeros = _triples()

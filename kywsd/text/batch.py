@@ -26,7 +26,9 @@ class Batch:
             self.codes: Array = np.frombuffer(text.encode("utf-32-le"), "<u4")
         except UnicodeEncodeError as error:
             code = ord(text[error.start])
-            raise InputError(f"the text holds a lone surrogate, U+{code:04X}, which is no character") from None
+            raise InputError(
+                f"the text holds a lone surrogate, U+{code:04X}, which is no character"
+            ) from None
         self.gaps: Array | None = None
         """UNKNOWN, CUT or JOIN for the gap before each character. None for raw text."""
         self.word_starts, self.word_ends = _NO_WORDS, _NO_WORDS

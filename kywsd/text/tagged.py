@@ -32,7 +32,9 @@ class Ranking(NamedTuple):
         """At most `limit` candidates a token (0 for all), stored token after token."""
         counts = np.minimum(self.counts, limit) if limit else self.counts
         kept = ranges(self.starts, counts)
-        return Ranking(kept.bounds[:-1], counts, self.tags.take(kept.items), self.confidences.take(kept.items))
+        return Ranking(
+            kept.bounds[:-1], counts, self.tags.take(kept.items), self.confidences.take(kept.items)
+        )
 
 
 @dataclass(eq=False)
@@ -71,7 +73,9 @@ class Column:
             starts, counts, tags, confidences = self.ranking
             return Ranking(starts.take(tokens), counts.take(tokens), tags, confidences)
 
-        return replace(self, tags=self.tags.take(tokens), find_sources=lambda: self.sources[tokens], rank=rank)
+        return replace(
+            self, tags=self.tags.take(tokens), find_sources=lambda: self.sources[tokens], rank=rank
+        )
 
     def renamed(self, tokens: Array, new_tags: Array) -> Column:
         """Pass the tags and candidates of some tokens through the table `new_tags`."""
@@ -114,7 +118,9 @@ class Column:
         size = len(self.pool)
         tags = [known[tag] if tag in known else size + extra.setdefault(tag, len(extra)) for tag, _ in pairs]
         counts = np.array([len(answer) for answer in answers.values()])
-        ranking = Ranking(bounds_of(counts)[:-1], counts, np.array(tags), np.array([pair[1] for pair in pairs]))
+        ranking = Ranking(
+            bounds_of(counts)[:-1], counts, np.array(tags), np.array([pair[1] for pair in pairs])
+        )
         return replace(self, extra=tuple(extra)).overwritten(np.array(list(answers)), ranking, source)
 
 

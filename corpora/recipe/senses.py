@@ -1,0 +1,122 @@
+"""Trains the sense level: a correction to the dictionary's priors, from the context of each label."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from corpora.recipe.labels import Label
+from corpora.recipe.sense_choices import LANES, SCALE, Cell, entry_of, lanes_of
+from corpora.recipe.teacher import POS
+from kywsd.engine.analysis import Analysis
+from kywsd.engine.choices import Choice, Choices
+from kywsd.engine.level import Level
+from kywsd.engine.model import Model
+from kywsd.engine.weights import WeightTable
+from kywsd.engine.words import Words
+from kywsd.text.annotation import Annotation, Word
+from kywsd.text.arrays import Array, bounds_of, narrowest
+from kywsd.text.batch import Batch
+from kywsd.text.tagged import NO_SENSE, NO_TAG
+from kywsd.training.online import Examples, Schedule, learn
+from kywsd.training.online_examples import tag_examples, weighted
+
+TEMPLATES = [
+    *("word", "pos", "style", "word-1", "word+1", "word-2 word-1", "word+1 word+2", "word-1 word+1"),
+    *("pos-1", "pos+1", "pos-2 word-1", "word+1 pos+2", "pos-1 word+1", "char-1", "char+1"),
+    *("field-1", "field+1", "class-1", "class+1", "field-2 word-1", "class-2 word-1", "word+1 field+2"),
+    *(
+        "group@content-1",
+        "group@content+1",
+        "class@content-1",
+        "class@content+1",
+        "field@content-1",
+        "field@content+1",
+    ),
+    *("next@noun-1", "word+1 group@verb+1"),
+    *(f"near: class@content{step:+d}" for step in (-3, -2, -1, 1, 2, 3)),
+    *(f"topic: field@content{step:+d}" for step in (-4, -3, -2, -1, 1, 2, 3, 4)),
+]
+CHAINS = {
+    "content": ("名詞-普通名詞", "名詞-固有名詞", "動詞-一般", "形容詞", "形状詞-一般"),
+    "noun": ("名詞", "代名詞", "接尾辞-名詞的"),
+    "verb": ("動詞", "形容詞"),
+}
+SCHEDULE = Schedule(rate=0.12, epochs=10, batch=128, damping=0.5, dropout=0.3)
+MOST_ROWS = 600_000
+_LABELS_PER_BATCH = 500
+
+
+class Located(NamedTuple):
+    """Labels on the words of one batch."""
+
+    words: Words
+    pos: Array
+    targets: Array
+    right_tags: Array
+    weights: Array
+
+
+def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Located]:
+    """Each label's span is made a word; the model finds the other cuts, and every POS."""
+    numbers = model.levels[1].tags.numbers
+    for first in range(0, len(labels), _LABELS_PER_BATCH):
+        part = labels[first : first + _LABELS_PER_BATCH]
+        analysis = Analysis(
+            model, Batch.of([Annotation.of_words(l.text, [Word(l.start, l.end)]) for l in part])
+        )  # noqa: E741
+        starts = bounds_of(np.array([len(label.text) + 1 for label in part]))[:-1] + [
+            label.start for label in part
+        ]
+        right = [[*(numbers[s] for s in label.senses or [NO_SENSE]), NO_TAG][:2] for label in part]
+        targets = analysis.starts.searchsorted(starts, "right") - 1
+        is_whole = (analysis.ends - analysis.starts)[targets] == [label.end - label.start for label in part]
+        pos = analysis.decision(0).tags
+        yield Located(
+            analysis.words, pos, targets, np.array(right), weights[first : first + len(part)] * is_whole
+        )
+
+
+def train_senses(dictionary: Level, located: Sequence[Located]) -> Level:
+    chains = {name: np.array([pos.startswith(kinds) for pos in (*POS, "")]) for name, kinds in CHAINS.items()}
+    level = replace(dictionary, templates=TEMPLATES, chains=chains)
+    level = with_cells(level, lanes_of(_label_counts(level, located)))
+    parts = [weighted(tag_examples(level, *batch[:4]), batch.weights) for batch in located]
+    keys, rows = learn(Examples.joined(parts), LANES, SCHEDULE._replace(most_rows=MOST_ROWS))
+    return replace(level, weights=WeightTable.of(keys, (rows / SCALE).clip(-127, 127)))
+
+
+def _label_counts(level: Level, located: Sequence[Located]) -> Counter[tuple[str, str]]:
+    """By (entry, sense), of the labels that choose among candidates."""
+    counts: Counter[tuple[str, str]] = Counter()
+    names, bounds = level.tags.tolist(), level.choices.bounds
+    for words, pos, targets, right_tags, weights in located:
+        numbers = level.choose(words, pos)[targets].tolist()
+        for number, right, weight in zip(numbers, right_tags[:, 0].tolist(), weights.tolist(), strict=True):
+            tags = level.choices.tags[bounds[number] : bounds[number + 1]].tolist()
+            if weight and len(tags) > 1 and right in tags:
+                counts[entry_of(names[right or tags[0]]), names[right]] += weight
+    return counts
+
+
+def with_cells(level: Level, cells: dict[tuple[str, str], Cell]) -> Level:
+    """Repack the level's choices, giving each labelled sense its cell."""
+    names = level.tags.tolist()
+
+    def furnished(choice: Choice) -> Choice:
+        if len(choice.candidates) < 2:
+            return choice
+        head, candidates = choice.candidates[0].tag, []
+        for candidate in choice.candidates:
+            cell = cells.get((entry_of(names[candidate.tag or head]), names[candidate.tag]))
+            candidates.append(candidate._replace(cells=(cell,) if cell else ()))
+        return choice._replace(candidates=tuple(candidates))
+
+    # Choices that differed still differ, so each keeps its number.
+    choices, numbers = Choices.empty(LANES).extended(map(furnished, level.choices.unpacked()[1:]))
+    assert np.array_equal(numbers, np.arange(1, len(level.choices)))
+    return replace(level, choices=choices, word_choices=narrowest(level.word_choices))

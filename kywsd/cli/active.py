@@ -1,0 +1,48 @@
+"""`kywsd active`: pick what is most worth labelling."""
+
+from __future__ import annotations
+
+import json
+
+from kywsd.cli.flags import (
+    ENCODE_FLAG,
+    MODEL_FLAG,
+    Flag,
+    one_of,
+    parse_flags,
+    refuse_overwriting,
+    whole_number,
+)
+from kywsd.cli.streams import open_input, open_output
+from kywsd.formats.lines import read_text
+from kywsd.storage.model_file import model_path
+from kywsd.tagger.tagger import load
+from kywsd.workflows.active import MAX_QUESTIONS, select_from_text
+
+USAGE = """
+usage: kywsd active [flags] [POOL [QUESTIONS]]
+Pick the uncertain, frequent and varied senses and cuts in raw text, as JSON Lines, best first.
+Fill in each row's "sense" or "cut", and give the file to `kywsd adapt -jsonl`.
+"""
+FLAGS = [
+    MODEL_FLAG,
+    Flag("-n", "N", "how many questions", 100, whole_number(1, MAX_QUESTIONS)),
+    Flag("-kind", "X", "senses, cuts or both", "both", one_of("senses", "cuts", "both")),
+    ENCODE_FLAG,
+]
+
+
+def run(words: list[str]) -> None:
+    arguments = parse_flags(words, USAGE, FLAGS, positional=2)
+    source, target = [*arguments.positional, None, None][:2]
+    refuse_overwriting(target, [0 if source in (None, "-") else source, model_path(arguments.model)])
+    tagger = load(arguments.model)
+    with open_input(source) as (stream, name):
+        pieces = read_text(stream, name, arguments.encode or tagger.model.encoding)
+        questions = select_from_text(tagger, pieces, arguments.n, arguments.kind, name)
+    with open_output(target) as send:
+        send(
+            "".join(
+                json.dumps(question.as_row(), ensure_ascii=False) + "\n" for question in questions
+            ).encode()
+        )

@@ -1,0 +1,72 @@
+"""Annotated text and dictionaries, by the name of their format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from kywsd.errors import InputError, UsageError
+from kywsd.formats.conf_reader import parse_conf
+from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.kytea_readers import LineParser
+from kywsd.formats.lines import PathLike, read_lines
+from kywsd.text.annotation import Annotation
+
+LINE_FORMATS = ("tok", "full", "part", "conf", "prob", "tags")
+CORPUS_FORMATS = (*LINE_FORMATS, "conllu", "kaf", "senseval", "jsonl")
+_USUAL = Delimiters()
+
+
+def parse_lines(
+    lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters = _USUAL
+) -> Iterator[Annotation]:
+    """From (`file:line`, text) to sentences, empty ones too. No line is read before it is needed."""
+    if format not in LINE_FORMATS:
+        raise UsageError(f"unknown format {format!r}; choose from {', '.join(LINE_FORMATS)}")
+    if format in ("conf", "prob"):
+        return parse_conf(lines, delimiters)
+    parser = LineParser(delimiters)
+    parse = {"tok": parser.tok, "part": parser.part}.get(format, parser.full)
+    return (parse(line, origin) for origin, line in lines)
+
+
+def read_corpus(
+    path: PathLike, format: str, encoding: str = "utf-8", delimiters: Delimiters = _USUAL
+) -> Iterator[Annotation]:
+    """A file's sentences, but for the empty ones. The readers that tagging seldom needs are imported late."""
+    if format == "conllu":
+        from kywsd.formats.conllu import read_conllu
+
+        return read_conllu(path, encoding)
+    if format == "kaf":
+        from kywsd.formats.kaf import read_kaf
+
+        return read_kaf(path, encoding)
+    if format == "senseval":
+        from kywsd.formats.senseval import read_senseval
+
+        return read_senseval(path, encoding=encoding)
+    if format == "jsonl":
+        from kywsd.formats.jsonl_reader import read_jsonl
+
+        return (sentence for sentence in read_jsonl(path, encoding) if sentence.text)
+    if format not in LINE_FORMATS:
+        raise UsageError(f"unknown format {format!r}; choose from {', '.join(CORPUS_FORMATS)}")
+    lines = ((origin, _trimmed(line)) for origin, line in read_lines(path, encoding))
+    return (sentence for sentence in parse_lines(lines, format, delimiters) if sentence.text)
+
+
+def read_dictionary(
+    path: PathLike, encoding: str = "utf-8", delimiters: Delimiters = _USUAL
+) -> Iterator[Annotation]:
+    """One word a line, in full syntax. Each annotation has exactly one word."""
+    for entry in read_corpus(path, "full", encoding, delimiters):
+        if len(entry.words) > 1:
+            advice = f"put a backslash before a {delimiters.wordbound!r} inside a word or tag"
+            raise InputError(f"a dictionary has one word a line; {advice}", entry.origin)
+        yield entry
+
+
+def _trimmed(line: str) -> str:
+    """Without the spaces and tabs that editors leave at the end, unless one is escaped."""
+    trimmed = line.rstrip(" \t")
+    return line[: len(trimmed) + 1] if trimmed.endswith("\\") else trimmed

@@ -1,0 +1,89 @@
+"""JSON Lines. A row has a text and labels one span, one gap, or (as `-out jsonl` does) all its tokens."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from kywsd.errors import InputError
+from kywsd.formats.lines import PathLike, read_lines
+from kywsd.text.annotation import CUT, JOIN, Annotation, Word
+from kywsd.text.tagged import NO_SENSE
+
+Row = dict[str, Any]
+
+
+def read_jsonl(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
+    """One annotation for each row that is not blank."""
+    for origin, line in read_lines(path, encoding):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"not a line of JSON: {getattr(error, 'msg', 'too large')}", origin
+                ) from None
+            yield annotation_of(row, origin)
+
+
+def annotation_of(row: Any, origin: str) -> Annotation:
+    if not isinstance(row, dict) or not isinstance(row.get("text"), str):
+        raise InputError('expected an object with a string "text"', origin)
+    # An annotation is one line; a space keeps the offsets.
+    text = _checked(row["text"], "text", origin)
+    if row.get("gap") is not None:
+        return _gap(row, text, origin)
+    tokens = row["tokens"] if "tokens" in row else [row]
+    if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
+        raise InputError('"tokens" must be a list of objects', origin)
+    words = sorted(_word(token, text, origin) for token in tokens)
+    if any(left.end > right.start for left, right in zip(words, words[1:], strict=False)):
+        raise InputError("two tokens overlap", origin)
+    return Annotation.of_words(text, words, origin)
+
+
+def _gap(row: Row, text: str, origin: str) -> Annotation:
+    gap, cut, gaps = row["gap"], row.get("cut"), bytearray(max(len(text) - 1, 0))
+    if type(gap) is not int or not 0 < gap < len(text):
+        raise InputError(f'"gap" must be a whole number from 1 to {len(text) - 1}', origin)
+    if cut is not None:
+        if not isinstance(cut, bool):
+            raise InputError('"cut" must be true, false or null', origin)
+        gaps[gap - 1] = CUT if cut else JOIN
+    return Annotation(text, bytes(gaps), (), origin)
+
+
+def _word(row: Row, text: str, origin: str) -> Word:
+    start, end = row.get("start"), row.get("end")
+    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+        raise InputError(
+            f'"start" and "end" must be whole numbers with 0 <= start < end <= {len(text)}', origin
+        )
+    if "candidates" in row and isinstance(row.get("tags"), list):
+        return Word(start, end, tuple(_tags(tag, "tags", origin) for tag in row["tags"]))
+    senses = row["senses"] if row.get("senses") is not None else row.get("sense")
+    # Our output writes null for the tag "0" too, but then the token has a candidate.
+    is_senseless = senses == [] or (senses is None and "source" in row and row.get("candidates"))
+    tags = [
+        _tags(row.get("pos"), "pos", origin),
+        (NO_SENSE,) if is_senseless else _tags(senses, "senses", origin),
+    ]
+    while tags and not tags[-1]:
+        tags.pop()
+    return Word(start, end, tuple(tags))
+
+
+def _tags(value: Any, key: str, origin: str) -> tuple[str, ...]:
+    values = [] if value is None else value if isinstance(value, list) else [value]
+    if not all(type(tag) in (str, int) for tag in values):
+        raise InputError(f'"{key}" must be a string, a list of strings or null', origin)
+    return tuple(filter(None, (_checked(str(tag), key, origin).strip() for tag in values)))
+
+
+def _checked(text: str, key: str, origin: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f'"{key}" holds a lone surrogate, which is no character', origin) from None
+    return text.replace("\n", " ")

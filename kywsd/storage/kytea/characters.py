@@ -44,10 +44,12 @@ _TYPE_RANGES = {
     },
 }
 _WIDENED = {c: chr(ord(c) + 0xFEE0) for c in string.ascii_letters + string.digits + "(){}<>[]/_,%?+:!&*@="}
+_COMMON_FORMS = _WIDENED | dict(zip(".\"'―─", "。”’ーー", strict=True))
 _USUAL_FORMS = {
-    "utf8": _WIDENED | dict(zip("-.\"'｡｢｣､･～－―─–", "−。”’。「」、・〜ーーーー", strict=True)),
-    "euc": _WIDENED,
-    "sjis": _WIDENED,
+    "utf8": _COMMON_FORMS | dict(zip("-－–｡｢｣､･～", "−ーー。「」、・〜", strict=True)),
+    # One character of JIS X 0208, which the two codecs read as U+2212 and U+FF0D.
+    "euc": _COMMON_FORMS | {"-": "\u2212", "\u2212": "ー"},
+    "sjis": _COMMON_FORMS | {"-": "\uff0d", "\uff0d": "ー"},
 }
 
 

@@ -61,12 +61,11 @@ class Cutting:
         if not self.segment:
             return np.where(is_fixed, CERTAIN_MARGIN if model.from_kytea else 1.0, np.nan)
         margins = np.where(is_fixed, CERTAIN_MARGIN, np.abs(self.log_odds))
-        if model.margins:
-            return margins
-        if model.from_kytea and self._joined_by_type is not None:
+        if model.from_kytea and model.segmenter is not None and self._joined_by_type is not None:
             given = self.encoded.gaps
-            margins[self._joined_by_type & (True if given is None else given == UNKNOWN)] = 0
-        return 1 / (1 + np.exp(-margins))
+            ruled = self._joined_by_type & (True if given is None else given == UNKNOWN)
+            margins[ruled] = CERTAIN_MARGIN * model.segmenter.scale if model.margins else 0
+        return margins if model.margins else 1 / (1 + np.exp(-margins))
 
     def _fix_line_edges(self, gaps: Array) -> None:
         is_padding = self.types == PAD

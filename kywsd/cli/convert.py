@@ -8,7 +8,7 @@ from kywsd.storage.atomic import check_writable
 from kywsd.storage.model_file import read_model, write_model
 
 USAGE = """usage: kywsd convert IN OUT
-Translate the KyTea model IN, binary or text, and save it as OUT, which gives the same answers and opens at once."""
+Translate the KyTea model IN, binary or text, and save it as OUT, which opens at once."""
 
 
 def run(words: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from itertools import chain
 
+from kywsd import __version__
 from kywsd.cli.flags import (
     DELIMITER_FLAGS,
     ENCODE_FLAG,
@@ -96,6 +97,9 @@ FLAGS = [
 
 def run(words: list[str]) -> None:
     arguments = parse_flags(words, USAGE, FLAGS, positional=2)
+    if arguments.version:
+        print(f"kywsd {__version__}")
+        return
     source, target = [*arguments.positional, None, None][:2]
     path = model_path(arguments.model)
     refuse_overwriting(target, [0 if source in (None, "-") else source, path, *arguments.userdict])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from kywsd.engine.hashing import string_keys
@@ -30,7 +32,7 @@ def keys(table: Table, kind: str, alphabet: Alphabet) -> Array:
     if kind == "char":
         return string_keys(symbols(table, kind, alphabet), table.lengths)
     text, bounds = _text(table), bounds_of(table.lengths).tolist()
-    return type_string_keys([text[start:end] for start, end in zip(bounds, bounds[1:], strict=False)])
+    return type_string_keys([text[start:end] for start, end in pairwise(bounds)])
 
 
 def _text(table: Table) -> str:

@@ -70,7 +70,7 @@ class TagWeights:
         padded = np.zeros((len(keys), len(salts) * self.lanes), np.int16)
         padded[:, : weights.shape[1]] = weights
         blocks = padded.reshape(len(keys), len(salts), self.lanes)
-        features, numbers = blocks.any(axis=2).nonzero()
+        features, numbers = np.nonzero(blocks.any(axis=2))
         self._keys.append(keys[features] + salts[numbers])
         self._rows.append(blocks[features, numbers])
 

@@ -82,6 +82,6 @@ def _card(settings: Settings, encoding: str, name: str, margins: bool) -> dict[s
     return {
         "origin": f"translated from the KyTea model {os.path.basename(name)}",
         "normalisation": f"KyTea's, for {encoding}",
-        "confidences": f"KyTea's {'margins' if margins else 'logistic scores'}, which are not true probabilities",
+        "confidences": f"KyTea's {'margins' if margins else 'logistic scores'}, not true probabilities",
         "settings": {flag: getattr(settings, flag) for flag in flags},
     }

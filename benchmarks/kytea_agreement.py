@@ -96,8 +96,11 @@ def agreement(model: Path, text: Path) -> str:
 
     pairs = list(zip(analyse([*KYTEA, "run"], model, text), analyse(KYWSD, model, text), strict=True))
     same = [(theirs, ours) for theirs, ours in pairs if theirs[0] == ours[0]]
-    gaps = (abs(a - b) for theirs, ours in same for a, b in zip(numbers(theirs), numbers(ours), strict=True))
-    return f"{len(same):,} of {len(pairs):,} | {max(gaps, default=0):.1g}"
+    close = sum(
+        all(abs(a - b) <= 1e-4 for a, b in zip(numbers(theirs), numbers(ours), strict=True))
+        for theirs, ours in same
+    )
+    return f"{len(same):,} of {len(pairs):,} | {close:,}"
 
 
 def conversion(source: Path, target: Path) -> str:
@@ -119,7 +122,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_inputs(folder, arguments.sentences, arguments.lines)
-        print("| settings | identical lines | largest difference in a confidence |\n|---|---|---|")
+        print("| settings | same words and tags | confidences within 1e-4 too |\n|---|---|---|")
         for settings in SETTINGS:
             train = [*KYTEA, "train", *settings.split(), "-model", "model", "-debug", "0"]
             subprocess.run(train, cwd=folder, check=True, capture_output=True)

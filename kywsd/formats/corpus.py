@@ -9,11 +9,16 @@ from kywsd.formats.conf_reader import parse_conf
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.kytea_readers import LineParser
 from kywsd.formats.lines import PathLike, read_lines
-from kywsd.text.annotation import Annotation
+from kywsd.text.annotation import Annotation, Word
 
 LINE_FORMATS = ("tok", "full", "part", "conf", "prob", "tags")
 CORPUS_FORMATS = (*LINE_FORMATS, "conllu", "kaf", "senseval", "jsonl")
 _USUAL = Delimiters()
+_DICTIONARY_COLUMNS = {
+    "word": ("words", "surface", "term", "単語", "語", "表記", "表層形", "見出し", "見出し語", "用語"),
+    "pos": ("part of speech", "tag", "品詞"),
+    "sense": ("sense id", "語義"),
+}
 
 
 def parse_lines(
@@ -58,12 +63,27 @@ def read_corpus(
 def read_dictionary(
     path: PathLike, encoding: str = "utf-8", delimiters: Delimiters = _USUAL
 ) -> Iterator[Annotation]:
-    """One word a line, in full syntax. Each annotation has exactly one word."""
+    """One word a line: in full syntax, or in the columns of a .tsv or .csv. Each annotation has one word."""
+    from kywsd.formats.tables import is_table, read_table
+
+    if is_table(path):
+        for origin, row in read_table(path, _DICTIONARY_COLUMNS, encoding):
+            yield _tabled_entry(row["word"], row["pos"], row["sense"], origin)
+        return
     for entry in read_corpus(path, "full", encoding, delimiters):
         if len(entry.words) > 1:
             advice = f"put a backslash before a {delimiters.wordbound!r} inside a word or tag"
             raise InputError(f"a dictionary has one word a line; {advice}", entry.origin)
         yield entry
+
+
+def _tabled_entry(word: str, pos: str, sense: str, origin: str) -> Annotation:
+    if not word or "\n" in word + pos + sense:
+        raise InputError("each row needs a word, and no line break in its word or tags", origin)
+    tags = [(tag,) if tag else () for tag in (pos, sense)]
+    while tags and not tags[-1]:
+        tags.pop()
+    return Annotation.of_words(word, [Word(0, len(word), tuple(tags))], origin)
 
 
 def _trimmed(line: str) -> str:

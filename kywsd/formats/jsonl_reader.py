@@ -34,6 +34,9 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     text = _checked(row["text"], "text", origin)
     if row.get("gap") is not None:
         return _gap(row, text, origin)
+    if "doubt" in row and all(row.get(key) in (None, "") for key in ("sense", "senses", "pos")):
+        # A question that nobody answered does not vouch even for its word's cuts.
+        return Annotation.of_words(text, (), origin)
     tokens = row["tokens"] if "tokens" in row else [row]
     if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
         raise InputError('"tokens" must be a list of objects', origin)

@@ -1,0 +1,124 @@
+"""LIBLINEAR, for binary features."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import TypeVar
+
+import numpy as np
+
+from kywsd.errors import KywsdError
+from kywsd.text.arrays import Array, bounds_of
+from kywsd.training.settings import Settings
+
+ABSENT, BIAS = 0, 1
+"""Feature numbers with a meaning of their own. Others start at FIRST_FEATURE."""
+FIRST_FEATURE = 2
+_END_OF_EXAMPLE = -1
+_MOST_WEIGHTS = 1 << 28
+_CRAMMER_SINGER = 4
+_SHARES = (16, 4, 1, 1)
+"""Each round of `on_hard_examples` looks at one example in so many."""
+_SOLVING = threading.Lock()
+"""The solvers share the C library's random numbers."""
+
+Fitted = TypeVar("Fitted")
+
+
+@cache
+def liblinear() -> ModuleType:
+    try:
+        import tqdm  # noqa: F401
+        from liblinear import liblinear as bindings
+    except ImportError as error:
+        advice = 'run pip install ".[train]" in a checkout of kywsd'
+        raise KywsdError(f"training needs the train extra, and {error.name} is missing; {advice}") from None
+    module: ModuleType = bindings
+    return module
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
+
+
+def solve(features: Array, labels: Array, size: int, settings: Settings) -> Array:
+    """Weights of shape (size, classes), by feature number. With two classes, the second's are all 0.
+
+    `features` has shape (examples, any) and holds numbers below `size`. Every label from 0 up must occur.
+    """
+    bindings, classes = liblinear(), int(labels.max()) + 1
+    if size * classes > _MOST_WEIGHTS:
+        raise KywsdError(
+            f"one classifier would have {classes:,} tags and {size:,} features, which is too large; "
+            "use -global only for a level with few tags"
+        )
+    nodes, pointers = _nodes(features, not settings.nobias, np.dtype(bindings.feature_node))
+    values, problem = labels.astype(np.float64), bindings.problem([], [])
+    # The bindings would fill these in with a Python loop over the examples.
+    problem.l, problem.n = len(labels), size - 1
+    problem.y, problem.x = values.ctypes.data_as(type(problem.y)), pointers.ctypes.data_as(type(problem.x))
+    tolerance = f" -e {settings.eps}" if settings.eps else ""
+    with _SOLVING:
+        parameters = bindings.parameter(f"-q -s {settings.solver} -c {settings.chosen_cost}{tolerance}")
+        _c_library().srand(1)
+        model = bindings.toPyModel(bindings.liblinear.train(problem, parameters))
+    del nodes
+    width = 1 if classes == 2 and settings.solver != _CRAMMER_SINGER else classes
+    weights = np.zeros((size, classes), np.float32)
+    found = np.frombuffer(ctypes.string_at(model.w, (size - 1) * width * 8)).reshape(-1, width)
+    weights[1:, model.get_labels()[:width]] = found
+    if not np.isfinite(weights).all():
+        raise KywsdError(f"the solver did not converge with -cost {settings.chosen_cost}; try one nearer 1")
+    return weights - weights[:, 1:] if classes == 2 else weights
+
+
+def _nodes(features: Array, has_bias: bool, node_type: np.dtype[np.void]) -> tuple[Array, Array]:
+    """LIBLINEAR's lists of (number, value), and the address of each example's. They need not be sorted."""
+    table = np.empty((len(features), features.shape[1] + 2), np.int32)
+    table[:, :-2], table[:, -2], table[:, -1] = features, BIAS if has_bias else ABSENT, _END_OF_EXAMPLE
+    present = table != ABSENT
+    bounds = bounds_of(present.sum(axis=1))
+    nodes = np.empty(bounds[-1], node_type)
+    nodes["index"], nodes["value"] = table[present], 1.0
+    return nodes, (bounds[:-1] * nodes.itemsize + nodes.ctypes.data).astype(np.uintp)
+
+
+def scores_of(weights: Array, features: Array) -> Array:
+    """Shape (examples, classes)."""
+    scores: Array = np.tile(weights[BIAS], (len(features), 1))
+    for column in features.T:
+        scores += weights.take(column, axis=0)
+    return scores
+
+
+def easy_margin(settings: Settings, classes: int) -> float:
+    """An example whose right class leads by this much hardly moves the weights."""
+    one_against_rest = classes > 2 and settings.solver != _CRAMMER_SINGER
+    return (5.0 if settings.gives_probabilities else 1.2) * (2 if one_against_rest else 1)
+
+
+def on_hard_examples(
+    labels: Array, fit: Callable[[Array], Fitted], are_hard: Callable[[Fitted, Array], Array], few: int
+) -> Fitted:
+    """Fit a sample, then add the examples that each fit finds hard. In a large corpus most never are.
+
+    `fit` and `are_hard` take numbers of examples. Up to `few` examples are simply all fitted.
+    """
+    if len(labels) <= few:
+        return fit(np.arange(len(labels)))
+    chosen = np.zeros(len(labels), bool)
+    chosen[:: _SHARES[0]] = chosen[np.unique(labels, return_index=True)[1]] = True
+    fitted = fit(np.flatnonzero(chosen))
+    for share in _SHARES[1:]:
+        others = np.flatnonzero(~chosen[::share]) * share
+        hard = others[are_hard(fitted, others)]
+        if len(hard):
+            chosen[hard] = True
+            fitted = fit(np.flatnonzero(chosen))
+    return fitted

@@ -52,6 +52,11 @@ class Affinity:
         targets = points[[rows[word] for word in owners]] * trust[:, None]
         self.maps = [_ridge(terms[folds != fold], targets[folds != fold]) for fold in range(_FOLDS)]
 
+    def place(self, entry: Entry, sense: Sense) -> np.ndarray:
+        """Where a sense's glosses put it among the word vectors."""
+        terms = {self.columns[term]: x for term, x in _terms(sense).items() if term in self.columns}
+        return np.array(list(terms.values())) @ self.maps[_fold(entry)][list(terms)]
+
     def measure(self, entry: Entry) -> np.ndarray:
         """(senses, MEASURES), each relative to the entry's best; zeros if the word has no vector."""
         measures = np.zeros((len(entry.senses), len(MEASURES)))
@@ -59,8 +64,7 @@ class Affinity:
         if vector is None or len(entry.senses) == 1:
             return measures
         for row, sense in zip(measures, entry.senses, strict=True):
-            terms = {self.columns[term]: x for term, x in _terms(sense).items() if term in self.columns}
-            placed = np.array(list(terms.values())) @ self.maps[_fold(entry)][list(terms)]
+            placed = self.place(entry, sense)
             length, product = np.linalg.norm(placed) + 1e-6, placed @ vector
             # The factors give the measures a like spread, since they share one penalty.
             row[:] = 5 * product / length, 5 * product, 3 * length

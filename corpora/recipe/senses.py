@@ -11,43 +11,32 @@ import numpy as np
 
 from corpora.recipe.labels import Label
 from corpora.recipe.sense_choices import LANES, SCALE, Cell, entry_of, lanes_of
+from corpora.recipe.sharing import ATOMS, Sharing
 from corpora.recipe.teacher import POS
 from kywsd.engine.analysis import Analysis
 from kywsd.engine.choices import Choice, Choices
+from kywsd.engine.features import Features
 from kywsd.engine.level import Level
 from kywsd.engine.model import Model
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
 from kywsd.text.annotation import Annotation, Word
-from kywsd.text.arrays import Array, bounds_of, narrowest
+from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import NO_SENSE, NO_TAG
 from kywsd.training.online import Examples, Schedule, learn
 from kywsd.training.online_examples import tag_examples, weighted
 
 TEMPLATES = [
-    *("word", "pos", "style", "word-1", "word+1", "word-2 word-1", "word+1 word+2", "word-1 word+1"),
-    *("pos-1", "pos+1", "pos-2 word-1", "word+1 pos+2", "pos-1 word+1", "char-1", "char+1"),
-    *("field-1", "field+1", "class-1", "class+1", "field-2 word-1", "class-2 word-1", "word+1 field+2"),
-    *(
-        "group@content-1",
-        "group@content+1",
-        "class@content-1",
-        "class@content+1",
-        "field@content-1",
-        "field@content+1",
-    ),
-    *("next@noun-1", "word+1 group@verb+1"),
-    *(f"near: class@content{step:+d}" for step in (-3, -2, -1, 1, 2, 3)),
-    *(f"topic: field@content{step:+d}" for step in (-4, -3, -2, -1, 1, 2, 3, 4)),
+    *("word", "pos", "style", "word-1", "word+1", "word-2 word-1", "word+1 word+2", "char-1", "char+1"),
+    *("pos-1", "pos+1", "group@content-1", "group@content+1", "next@noun-1", "word+1 group@verb+1"),
 ]
 CHAINS = {
     "content": ("名詞-普通名詞", "名詞-固有名詞", "動詞-一般", "形容詞", "形状詞-一般"),
     "noun": ("名詞", "代名詞", "接尾辞-名詞的"),
     "verb": ("動詞", "形容詞"),
 }
-SCHEDULE = Schedule(rate=0.12, epochs=10, batch=128, damping=0.5, dropout=0.3)
-MOST_ROWS = 600_000
+SCHEDULE = Schedule(rate=0.15, epochs=8, batch=128, damping=0.5, dropout=0.25, most_rows=230_000)
 _LABELS_PER_BATCH = 500
 
 
@@ -81,13 +70,28 @@ def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Lo
         )
 
 
-def train_senses(dictionary: Level, located: Sequence[Located]) -> Level:
+def train_senses(
+    dictionary: Level, located: Sequence[Located], inputs: list[Array], descriptions: Array
+) -> Level:
+    """`inputs` and `descriptions` are what `sharing` makes of word vectors and of JMdict."""
     chains = {name: np.array([pos.startswith(kinds) for pos in (*POS, "")]) for name, kinds in CHAINS.items()}
     level = replace(dictionary, templates=TEMPLATES, chains=chains)
     level = with_cells(level, lanes_of(_label_counts(level, located)))
-    parts = [weighted(tag_examples(level, *batch[:4]), batch.weights) for batch in located]
-    keys, rows = learn(Examples.joined(parts), LANES, SCHEDULE._replace(most_rows=MOST_ROWS))
-    return replace(level, weights=WeightTable.of(keys, (rows / SCALE).clip(-127, 127)))
+    features, choices = Features([], chains, ATOMS), level.choices
+    parts, values, tags = [], [], []
+    for words, pos, targets, right_tags, weights in located:
+        examples = tag_examples(level, words, pos, targets, right_tags)
+        usable = targets[examples.weights * weights > 0]
+        parts.append(weighted(examples, weights))
+        values.append(features.values(words, pos, usable)[features.extra_rows].astype(np.intp))
+        tags.append(choices.tags[rows_of(choices.bounds, level.choose(words, pos)[usable]).items])
+    sharing = Sharing(inputs, descriptions, np.hstack(values), np.concatenate(tags))
+    keys, rows = learn(Examples.joined(parts), LANES, SCHEDULE, term=sharing)
+    contested = np.unique(
+        choices.tags[rows_of(choices.bounds, np.flatnonzero(np.diff(choices.bounds) > 1)).items]
+    )
+    table = WeightTable.of(keys, (rows / SCALE).clip(-127, 127))
+    return replace(level, weights=table, vectors=sharing.folded(contested, SCALE))
 
 
 def _label_counts(level: Level, located: Sequence[Located]) -> Counter[tuple[str, str]]:

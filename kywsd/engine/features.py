@@ -79,14 +79,21 @@ def template_keys(template: str, values: Array) -> Array:
 class Features:
     """Templates, arranged so that the number of NumPy calls does not grow with the number of templates."""
 
-    def __init__(self, templates: Sequence[str], chains: Mapping[str, Array]) -> None:
-        """`chains` says, for each chain, whether each first-level tag belongs to it."""
+    def __init__(
+        self, templates: Sequence[str], chains: Mapping[str, Array], extra: Sequence[str] = ()
+    ) -> None:
+        """`chains` says, for each chain, whether each first-level tag belongs to it.
+
+        `extra` are further atoms to find values for; they are in the rows `extra_rows`.
+        """
         self.templates = sorted(templates, key=lambda template: -len(parse_template(template)))
         parsed = [parse_template(template) for template in self.templates]
-        used = {atom for atoms in parsed for atom in atoms}
+        extra_atoms = parse_template(" ".join(extra))
+        used = {atom for atoms in [*parsed, extra_atoms] for atom in atoms}
         characters = sorted((atom for atom in used if atom.is_character), key=lambda a: (a.name == "type", a))
         others = sorted(atom for atom in used if not atom.is_character)
         self.atoms = characters + others
+        self.extra_rows = np.array([self.atoms.index(atom) for atom in extra_atoms], np.intp)
         self.window = max((abs(atom.offset) for atom in characters), default=0)
         self._first_type = sum(atom.name != "type" for atom in characters)
         self._edges = np.array([atom.from_end for atom in characters], np.intp)
@@ -113,8 +120,10 @@ class Features:
 
     def keys(self, words: Words, pos: Array | None, targets: Array) -> Array:
         """Shape (templates, targets). `pos` is each word's first-level tag; `targets` are word numbers."""
-        values = self.values(words, pos, targets)
-        keys = self._constants.repeat(len(targets), axis=1)
+        return self.keys_of(self.values(words, pos, targets))
+
+    def keys_of(self, values: Array) -> Array:
+        keys = self._constants.repeat(values.shape[1], axis=1)
         for atoms, factors in self._terms:
             terms = values.take(atoms, axis=0)
             terms *= factors

@@ -12,6 +12,7 @@ from kywsd.engine.choices import NO_CHOICE, Choices
 from kywsd.engine.features import Features
 from kywsd.engine.hashing import MISSING, KeyIndex, scramble
 from kywsd.engine.subword import SubwordModel
+from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array, Ragged, ranges, rows_of, softmax
@@ -69,10 +70,11 @@ class Level:
     """For each tag: its gloss, then pairs of a spelling and its reading, all separated by tabs."""
     subwords: SubwordModel | None = None
     """Guesses for the words that have no candidates."""
+    vectors: VectorTerm | None = None
 
     @cached_property
     def features(self) -> Features:
-        return Features(self.templates, self.chains)
+        return Features(self.templates, self.chains, self.vectors.atoms if self.vectors else ())
 
     @cached_property
     def uses_pos(self) -> bool:
@@ -97,12 +99,18 @@ class Level:
         candidates = rows_of(self.choices.bounds, choices)
         scores = self.choices.priors.take(candidates.items).astype(np.intp)
         blocks = rows_of(self.choices.block_bounds, self.choices.scorers.take(choices))
-        if len(blocks.items):
-            # The zero at the end is the sum of a cell that is not there.
-            sums = np.zeros(len(blocks.items) * self.choices.lanes + 1, np.int32)
-            self._sum_blocks(words, pos, targets.take(blocks.owners), blocks.items, sums)
-            for cells in self.cell_numbers(candidates, blocks):
-                scores += sums.take(cells)
+        if not len(targets) or (not len(blocks.items) and self.vectors is None):
+            return candidates, scores
+        values = self.features.values(words, pos, targets)
+        sums = self._block_sums(self.features.keys_of(values), blocks)
+        for cells in self.cell_numbers(candidates, blocks):
+            scores += sums.take(cells)
+        if self.vectors is not None:
+            context, tags = (
+                values.take(self.features.extra_rows, axis=0),
+                self.choices.tags.take(candidates.items),
+            )
+            scores += self.vectors.scores(context, candidates.owners, tags)
         return candidates, scores
 
     def cell_numbers(self, candidates: Ragged, blocks: Ragged) -> Array:
@@ -110,16 +118,16 @@ class Level:
         cells = self.choices.cells.take(candidates.items, axis=1)
         return np.where(cells < 0, -1, cells + (blocks.bounds * self.choices.lanes).take(candidates.owners))
 
-    def _sum_blocks(
-        self, words: Words, pos: Array | None, targets: Array, blocks: Array, sums: Array
-    ) -> None:
+    def _block_sums(self, word_keys: Array, blocks: Ragged) -> Array:
+        """Each lane of each block, and then a zero, for the cells that are not there."""
         lanes = self.choices.lanes
-        step = max(1, _MAX_CELLS // (lanes * max(1, len(self.templates))))
-        for start in range(0, len(blocks), step):
-            part = blocks[start : start + step]
-            keys = self.features.keys(words, pos, targets[start : start + step])
-            keys += self.choices.salts.take(part)
-            sums[start * lanes : (start + len(part)) * lanes] = self.weights.total(keys).ravel()
+        sums = np.zeros(len(blocks.items) * lanes + 1, np.int32)
+        step = max(1, _MAX_CELLS // (lanes * max(1, len(word_keys))))
+        for start in range(0, len(blocks.items), step):
+            keys = word_keys.take(blocks.owners[start : start + step], axis=1)
+            keys += self.choices.salts.take(blocks.items[start : start + step])
+            sums[start * lanes : (start + keys.shape[1]) * lanes] = self.weights.total(keys).ravel()
+        return sums
 
 
 class Decision:

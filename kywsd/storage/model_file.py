@@ -23,6 +23,7 @@ from kywsd.engine.model import Model
 from kywsd.engine.morphology import Morphology
 from kywsd.engine.segmenter import Segmenter
 from kywsd.engine.subword import Scores, SubwordModel
+from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.vocabulary import Vocabulary
 from kywsd.engine.weights import WeightTable
 from kywsd.errors import ModelError
@@ -41,7 +42,7 @@ _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Model, Alphabet, Vocabulary, Segmenter, Level, Choices, PosCases, Morphology, KeptWords),
-        *(KeyIndex, WeightTable, StringPool, Records, SubwordModel, Scores),
+        *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores),
     )
 }
 

@@ -7,7 +7,7 @@ needs the first, and the bundled model all three. This needs only NumPy.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -59,18 +59,31 @@ class Schedule(NamedTuple):
     """If more keys than this get weights, the most useful are kept and trained afresh."""
 
 
+class Term(Protocol):
+    """A further part of the candidates' scores, with parameters of its own that are learnt alongside."""
+
+    def reset(self) -> None: ...
+    def scores(self, step: Step) -> Array: ...
+    def update(self, step: Step, errors: Array) -> None: ...
+    def add_to_average(self, share: float) -> None: ...
+
+
 def learn(
-    examples: Examples, lanes: int, schedule: Schedule, feature_lanes: Array | None = None
+    examples: Examples,
+    lanes: int,
+    schedule: Schedule,
+    feature_lanes: Array | None = None,
+    term: Term | None = None,
 ) -> tuple[Array, Array]:
     """Keys, and a row of `lanes` weights in nats for each. The same examples give the same weights.
 
     With `feature_lanes`, blocks are one lane wide, and each feature uses only its own lane of its key's row.
     """
     index = KeyIndex.of(_frequent(examples.keys, schedule.least_count))
-    weights, usefulness = _descend(examples, index, lanes, schedule, feature_lanes)
+    weights, usefulness = _descend(examples, index, lanes, schedule, feature_lanes, term)
     if schedule.most_rows is not None and np.count_nonzero(usefulness) > schedule.most_rows:
         index = KeyIndex.of(index.keys[np.argsort(-usefulness, kind="stable")[: schedule.most_rows]])
-        weights, _ = _descend(examples, index, lanes, schedule, feature_lanes)
+        weights, _ = _descend(examples, index, lanes, schedule, feature_lanes, term)
     used = index.used_rows()
     return index.keys[used], weights[used]
 
@@ -84,7 +97,7 @@ def _frequent(keys: Array, least_count: int) -> Array:
     return ordered[: len(recurs)][recurs]
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     """A minibatch, laid out once for all epochs."""
 
     rows: Array
@@ -94,11 +107,20 @@ class _Step(NamedTuple):
     offsets: Array
     right: Array
     weights: Array
+    examples: Array
+    candidates: Array
+
+    def errors(self, scores: Array) -> Array:
+        """The loss's gradient by each score. With several right answers, their total probability counts."""
+        chances = softmax(scores, self.owners, self.bounds)
+        return (
+            chances - softmax(np.where(self.right, scores, -1e9), self.owners, self.bounds)
+        ) * self.weights
 
 
 def _steps(
     examples: Examples, index: KeyIndex, lanes: int, size: int, feature_lanes: Array | None
-) -> list[_Step]:
+) -> list[Step]:
     block_bounds, candidate_bounds = bounds_of(examples.block_counts), bounds_of(examples.candidate_counts)
     order, steps = np.random.default_rng(0).permutation(len(examples.weights)), []
     width = lanes if feature_lanes is None else 1
@@ -118,12 +140,27 @@ def _steps(
             examples.right[candidates],
             examples.weights[chosen][owners],
         )
-        steps.append(_Step(np.ascontiguousarray(rows.T, np.int32), cells, owners, bounds, *per_candidate))
+        steps.append(
+            Step(
+                np.ascontiguousarray(rows.T, np.int32),
+                cells,
+                owners,
+                bounds,
+                *per_candidate,
+                chosen,
+                candidates,
+            )
+        )
     return steps
 
 
 def _descend(
-    examples: Examples, index: KeyIndex, lanes: int, schedule: Schedule, feature_lanes: Array | None
+    examples: Examples,
+    index: KeyIndex,
+    lanes: int,
+    schedule: Schedule,
+    feature_lanes: Array | None,
+    term: Term | None,
 ) -> tuple[Array, Array]:
     """The weights, averaged over the later epochs, and roughly how much loss each row saves."""
     steps = _steps(examples, index, lanes, schedule.batch, feature_lanes)
@@ -132,6 +169,8 @@ def _descend(
     squares = np.full(len(weights), schedule.damping, np.float32)
     average, averaged = np.zeros_like(weights), (schedule.epochs + 1) // 2
     random = np.random.default_rng(1)
+    if term:
+        term.reset()
     for epoch in range(schedule.epochs):
         for number in random.permutation(len(steps)).tolist():
             step = steps[number]
@@ -140,22 +179,21 @@ def _descend(
                 rows = rows * (
                     random.integers(256, size=rows.shape, dtype=np.uint8) >= 256 * schedule.dropout
                 )
-            gradients = _gradients(step, weights.take(rows, axis=0).sum(axis=0) / (1 - schedule.dropout))
-            _update(weights, squares, rows, gradients, schedule.rate)
+            sums = weights.take(rows, axis=0).sum(axis=0) / (1 - schedule.dropout)
+            scores = step.offsets + np.append(sums, 0).take(step.cells).sum(axis=0)
+            errors = step.errors(scores + term.scores(step) if term else scores)
+            by_cell = np.bincount(step.cells.ravel(), np.tile(errors, len(step.cells)), sums.size + 1)
+            _update(
+                weights, squares, rows, by_cell[:-1].astype(np.float32).reshape(sums.shape), schedule.rate
+            )
+            if term:
+                term.update(step, errors)
         if epoch >= schedule.epochs - averaged:
             average += weights / averaged
+            if term:
+                term.add_to_average(1 / averaged)
     usefulness = (average**2).sum(axis=1) * (squares - schedule.damping).clip(0) ** 0.5
     return average.reshape(-1, lanes), usefulness.reshape(len(index), -1).sum(axis=1)
-
-
-def _gradients(step: _Step, sums: Array) -> Array:
-    """Of the loss, by each block's sums. With several right answers, their total probability counts."""
-    scores = step.offsets + np.append(sums, 0).take(step.cells).sum(axis=0)
-    errors = softmax(scores, step.owners, step.bounds)
-    errors -= softmax(np.where(step.right, scores, -1e9), step.owners, step.bounds)
-    errors *= step.weights
-    by_cell = np.bincount(step.cells.ravel(), np.tile(errors, len(step.cells)), sums.size + 1)
-    return by_cell[:-1].astype(np.float32).reshape(sums.shape)
 
 
 def _update(weights: Array, squares: Array, rows: Array, gradients: Array, rate: float) -> None:

@@ -82,8 +82,8 @@ def tag_examples(
 ) -> Examples:
     """The words `targets` with their candidates, whose offsets are their priors.
 
-    `right_tags` has shape (targets, any), padded with NO_TAG. A word weighs nothing if it has no
-    blocks, or if all of its candidates are right or none is: pass the result through `weighted`.
+    `right_tags` has shape (targets, any), padded with NO_TAG. A word weighs nothing if
+    all of its candidates are right or none is: pass the result through `weighted`.
     """
     choices, numbers = level.choices, level.choose(words, pos).take(targets)
     candidates, scorers = rows_of(choices.bounds, numbers), choices.scorers.take(numbers)
@@ -93,7 +93,7 @@ def tag_examples(
     offsets = choices.priors.take(candidates.items) * choices.scales.take(scorers).take(candidates.owners)
     block_counts, candidate_counts = np.diff(blocks.bounds), np.diff(candidates.bounds)
     right_counts = np.bincount(candidates.owners[right], minlength=len(targets))
-    usable = (block_counts > 0) & (right_counts > 0) & (right_counts < candidate_counts)
+    usable = (right_counts > 0) & (right_counts < candidate_counts)
     cells = choices.cells.take(candidates.items, axis=1).T.astype(np.int32)
     weights = usable.astype(np.float32)
     return Examples(weights, block_counts, candidate_counts, keys.T, cells, offsets.astype(np.float32), right)

@@ -15,7 +15,6 @@ from kywsd.engine.lexicon import lexicon_of
 from kywsd.engine.model import Model
 from kywsd.engine.morphology import join_words, part_tags, split_words
 from kywsd.engine.words import Words
-from kywsd.text.annotation import JOIN
 from kywsd.text.arrays import Array
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, Tagged
@@ -169,7 +168,7 @@ class Analysis:
         stems = (lengths != 0).nonzero()[0]
         word_ends = self.words.ends.take(stems)
         ends = np.minimum(self.words.starts.take(stems) + lengths.take(stems), word_ends)
-        splits = (ends == word_ends) | (self.cutting.fixed.take(ends) != JOIN)
+        splits = (ends == word_ends) | self.cutting.allows_stem_cuts(ends)
         return stems[splits], self.encoded.offsets.take(ends[splits])
 
     def _with_given(self, tagged: Tagged) -> Tagged:

@@ -29,6 +29,7 @@ class Cutting:
         self.hasher, self.types = SpanHasher(encoded.symbols), encoded.types
         self.fixed: Array = np.zeros(len(self.types), np.uint8)
         """CUT or JOIN wherever the classifier has no say."""
+        self.learnt_matches: Matches | None = None
         self.user_matches: Matches | None = None
         self._joined_by_type: Array | None = None
         if self.segment:
@@ -67,6 +68,19 @@ class Cutting:
             margins[ruled] = CERTAIN_MARGIN * model.segmenter.scale if model.margins else 0
         return margins if model.margins else 1 / (1 + np.exp(-margins))
 
+    def allows_stem_cuts(self, gaps: Array) -> Array:
+        """A learnt verb is one word, but still has a stem. A user's word, or a given one, stays as it is."""
+        allowed = self.fixed.take(gaps) != JOIN
+        if self.learnt_matches is not None:
+            soft = np.zeros(len(self.fixed), bool)
+            soft[_insides(self.learnt_matches)] = True
+            if self.user_matches is not None:
+                soft[_insides(self.user_matches)] = False
+            if self.encoded.gaps is not None:
+                soft &= self.encoded.gaps != JOIN
+            allowed |= soft.take(gaps)
+        return allowed
+
     def _fix_line_edges(self, gaps: Array) -> None:
         is_padding = self.types == PAD
         gaps[is_padding] = JOIN
@@ -99,12 +113,16 @@ class Cutting:
         if model.learnt_words is not None:
             known = np.where(given != UNKNOWN, given, self.fixed)
             plausible = (known == CUT) | ((known == UNKNOWN) & (self.log_odds > _CLEARLY_JOINED))
-            self._keep(model.learnt_words, plausible, given != CUT)
+            self.learnt_matches = self._keep(model.learnt_words, plausible, given != CUT)
         if model.user_words is not None:
             self.user_matches = self._keep(model.user_words, given != JOIN, given != CUT)
 
     def _keep(self, words: KeptWords, can_start: Array, can_join: Array) -> Matches:
         matches = words.find(self.hasher, can_start, can_join)
-        self.fixed[ranges(matches.starts + 1, matches.lengths - 1).items] = JOIN
+        self.fixed[_insides(matches)] = JOIN
         self.fixed[matches.starts] = self.fixed[matches.starts + matches.lengths] = CUT
         return matches
+
+
+def _insides(matches: Matches) -> Array:
+    return ranges(matches.starts + 1, matches.lengths - 1).items

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class StringPool:
 
     def tolist(self) -> list[str]:
         data, bounds = self.data.tobytes(), self.bounds.tolist()
-        return [data[start:end].decode() for start, end in zip(bounds, bounds[1:], strict=False)]
+        return [data[start:end].decode() for start, end in pairwise(bounds)]
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -64,6 +65,17 @@ class Records:
         ]
         bounds = bounds_of(np.array([len(block) for block in blocks], np.intp))
         return cls(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds))
+
+    def updated(self, records: Mapping[int, str]) -> Records:
+        """With some records replaced, or added past the end. Only their blocks are compressed again."""
+        data, bounds = self.data.tobytes(), self.bounds.tolist()
+        blocks = [data[start:end] for start, end in pairwise(bounds)]
+        for block in sorted({number // _RECORDS_PER_BLOCK for number in records}):
+            numbers = range(block * _RECORDS_PER_BLOCK, (block + 1) * _RECORDS_PER_BLOCK)
+            blocks += [zlib.compress(b"")] * (block + 1 - len(blocks))
+            blocks[block] = Records.of([records.get(n, self[n]) for n in numbers]).data.tobytes()
+        sizes = np.array([len(block) for block in blocks], np.intp)
+        return Records(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds_of(sizes)))
 
     @cached_property
     def _blocks(self) -> dict[int, list[bytes]]:

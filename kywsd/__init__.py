@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from kywsd.tagger.tagger import Tagger, load
     from kywsd.tagger.views import Candidate, Sentence, Token
     from kywsd.text.inflection import split_stem
+    from kywsd.training.adapt import adapt
     from kywsd.training.trainer import train
+    from kywsd.workflows.active import Question, select_questions
+    from kywsd.workflows.evaluation import evaluate
+    from kywsd.workflows.explanation import explain
+    from kywsd.workflows.explanation_alpha import strongest_features
+    from kywsd.workflows.inventory import look_up
 
 __version__ = "0.1.0"
 
@@ -27,7 +33,13 @@ _HOMES = {
     "tagger.tagger": ["Tagger", "load"],
     "tagger.views": ["Candidate", "Sentence", "Token"],
     "text.inflection": ["split_stem"],
+    "training.adapt": ["adapt"],
+    "workflows.active": ["Question", "select_questions"],
     "training.trainer": ["train"],
+    "workflows.evaluation": ["evaluate"],
+    "workflows.explanation": ["explain"],
+    "workflows.explanation_alpha": ["strongest_features"],
+    "workflows.inventory": ["look_up"],
 }
 
 __all__ = [
@@ -35,12 +47,19 @@ __all__ = [
     "InputError",
     "KywsdError",
     "ModelError",
+    "Question",
     "Sentence",
     "Tagger",
     "Token",
     "UsageError",
+    "adapt",
+    "evaluate",
+    "explain",
     "load",
+    "look_up",
+    "select_questions",
     "split_stem",
+    "strongest_features",
     "tag",
     "tag_many",
     "train",

@@ -15,19 +15,22 @@ from kywsd.cli.flags import (
 )
 from kywsd.cli.streams import open_input, open_output
 from kywsd.formats.lines import read_text
+from kywsd.formats.sheet import write_sheet
 from kywsd.storage.model_file import model_path
 from kywsd.tagger.tagger import load
 from kywsd.workflows.active import MAX_QUESTIONS, select_from_text
 
 USAGE = """
 usage: kywsd active [flags] [POOL [QUESTIONS]]
-Pick the uncertain, frequent and varied senses and cuts in raw text, as JSON Lines, best first.
-Fill in each row's "sense" or "cut", and give the file to `kywsd adapt -jsonl`.
+Pick the uncertain, frequent and varied senses and cuts in raw text, best first.
+Fill in each row's "sense" or "cut", and give the file to `kywsd adapt -jsonl`;
+or with -out tsv fill in the column "answer", and give the file to `kywsd adapt -sheet`.
 """
 FLAGS = [
     MODEL_FLAG,
     Flag("-n", "N", "how many questions", 100, whole_number(1, MAX_QUESTIONS)),
     Flag("-kind", "X", "senses, cuts or both", "both", one_of("senses", "cuts", "both")),
+    Flag("-out", "X", "jsonl, or tsv for a spreadsheet", "jsonl", one_of("jsonl", "tsv")),
     ENCODE_FLAG,
 ]
 
@@ -40,9 +43,11 @@ def run(words: list[str]) -> None:
     with open_input(source) as (stream, name):
         pieces = read_text(stream, name, arguments.encode or tagger.model.encoding)
         questions = select_from_text(tagger, pieces, arguments.n, arguments.kind, name)
+    rows = [question.as_row() for question in questions]
+    if arguments.out == "tsv":
+        # Spreadsheets take a file for UTF-8 only if it starts with a BOM.
+        text = "\ufeff" + write_sheet(rows)
+    else:
+        text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     with open_output(target) as send:
-        send(
-            "".join(
-                json.dumps(question.as_row(), ensure_ascii=False) + "\n" for question in questions
-            ).encode()
-        )
+        send(text.encode())

@@ -11,8 +11,9 @@ from kywsd.engine.choices import Candidate, Choice
 from kywsd.engine.hashing import salt
 from kywsd.engine.weights import WeightTable
 from kywsd.text.arrays import Array
+from kywsd.training.problem import BIAS, FIRST_FEATURE
 from kywsd.training.settings import Settings
-from kywsd.training.solver import BIAS, FIRST_FEATURE, easy_margin, on_hard_examples, scores_of, solve
+from kywsd.training.solver import easy_margin, on_hard_examples, scores_of, solve
 
 _STEPS, _LEAST_STEPS = 127, 2
 """A classifier's largest weight is so many steps; a row with none of the least size is dropped."""

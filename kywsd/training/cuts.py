@@ -15,8 +15,9 @@ from kywsd.errors import InputError
 from kywsd.text.annotation import CUT
 from kywsd.text.arrays import Array, narrowest
 from kywsd.training.online_examples import labelled_gaps
+from kywsd.training.problem import BIAS, FIRST_FEATURE
 from kywsd.training.settings import Settings
-from kywsd.training.solver import BIAS, FIRST_FEATURE, easy_margin, on_hard_examples, solve
+from kywsd.training.solver import easy_margin, on_hard_examples, solve
 
 _STEPS, _LEAST_STEPS = 1000, 3
 """The largest weight is so many steps; an n-gram's weight of fewer than the least is dropped."""

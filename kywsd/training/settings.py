@@ -20,7 +20,7 @@ RANGES = {
     "solver": (0, 7),
     "numtags": (0, MAX_LEVELS),
 }
-L2_LOGISTIC_COST = 10.0
+L2_LOGISTIC_COST = 100.0
 _L2_LOGISTIC, _L1_LOGISTIC = (0, 7), 6
 
 

@@ -13,16 +13,13 @@ from typing import TypeVar
 import numpy as np
 
 from kywsd.errors import KywsdError
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array
+from kywsd.training.problem import BIAS, Problem
 from kywsd.training.settings import Settings
 
-ABSENT, BIAS = 0, 1
-"""Feature numbers with a meaning of their own. Others start at FIRST_FEATURE."""
-FIRST_FEATURE = 2
-_END_OF_EXAMPLE = -1
 _MOST_WEIGHTS = 1 << 28
 _CRAMMER_SINGER = 4
-_SHARES = (16, 4, 1, 1)
+_SHARES = (16, 4, 1)
 """Each round of `on_hard_examples` looks at one example in so many."""
 _SOLVING = threading.Lock()
 """The solvers share the C library's random numbers."""
@@ -52,41 +49,35 @@ def solve(features: Array, labels: Array, size: int, settings: Settings) -> Arra
 
     `features` has shape (examples, any) and holds numbers below `size`. Every label from 0 up must occur.
     """
-    bindings, classes = liblinear(), int(labels.max()) + 1
+    classes = int(labels.max()) + 1
     if size * classes > _MOST_WEIGHTS:
         raise KywsdError(
             f"one classifier would have {classes:,} tags and {size:,} features, which is too large; "
             "use -global only for a level with few tags"
         )
-    nodes, pointers = _nodes(features, not settings.nobias, np.dtype(bindings.feature_node))
-    values, problem = labels.astype(np.float64), bindings.problem([], [])
+    problem = Problem(features, size, not settings.nobias, np.dtype(liblinear().feature_node))
+    weights = _run(problem, labels, classes, settings)
+    if not np.isfinite(weights).all():
+        raise KywsdError(f"the solver did not converge with -cost {settings.chosen_cost}; try one nearer 1")
+    return problem.by_feature(weights - weights[:, 1:] if classes == 2 else weights)
+
+
+def _run(problem: Problem, labels: Array, classes: int, settings: Settings) -> Array:
+    bindings, values = liblinear(), labels.astype(np.float64)
     # The bindings would fill these in with a Python loop over the examples.
-    problem.l, problem.n = len(labels), size - 1
-    problem.y, problem.x = values.ctypes.data_as(type(problem.y)), pointers.ctypes.data_as(type(problem.x))
+    data = bindings.problem([], [])
+    data.l, data.n = len(labels), problem.size - 1
+    data.y, data.x = values.ctypes.data_as(type(data.y)), problem.pointers.ctypes.data_as(type(data.x))
     tolerance = f" -e {settings.eps}" if settings.eps else ""
     with _SOLVING:
         parameters = bindings.parameter(f"-q -s {settings.solver} -c {settings.chosen_cost}{tolerance}")
         _c_library().srand(1)
-        model = bindings.toPyModel(bindings.liblinear.train(problem, parameters))
-    del nodes
+        model = bindings.toPyModel(bindings.liblinear.train(data, parameters))
     width = 1 if classes == 2 and settings.solver != _CRAMMER_SINGER else classes
-    weights = np.zeros((size, classes), np.float32)
-    found = np.frombuffer(ctypes.string_at(model.w, (size - 1) * width * 8)).reshape(-1, width)
+    weights = np.zeros((problem.size, classes), np.float32)
+    found = np.frombuffer(ctypes.string_at(model.w, data.n * width * 8)).reshape(-1, width)
     weights[1:, model.get_labels()[:width]] = found
-    if not np.isfinite(weights).all():
-        raise KywsdError(f"the solver did not converge with -cost {settings.chosen_cost}; try one nearer 1")
-    return weights - weights[:, 1:] if classes == 2 else weights
-
-
-def _nodes(features: Array, has_bias: bool, node_type: np.dtype[np.void]) -> tuple[Array, Array]:
-    """LIBLINEAR's lists of (number, value), and the address of each example's. They need not be sorted."""
-    table = np.empty((len(features), features.shape[1] + 2), np.int32)
-    table[:, :-2], table[:, -2], table[:, -1] = features, BIAS if has_bias else ABSENT, _END_OF_EXAMPLE
-    present = table != ABSENT
-    bounds = bounds_of(present.sum(axis=1))
-    nodes = np.empty(bounds[-1], node_type)
-    nodes["index"], nodes["value"] = table[present], 1.0
-    return nodes, (bounds[:-1] * nodes.itemsize + nodes.ctypes.data).astype(np.uintp)
+    return weights
 
 
 def scores_of(weights: Array, features: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import select
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -23,6 +24,18 @@ def open_input(path: str | None) -> Iterator[tuple[io.BufferedIOBase, str]]:
     else:
         with open_bytes(path) as stream:
             yield stream, path
+
+
+def with_pauses(pieces: Iterator[str], stream: io.BufferedIOBase) -> Iterator[str]:
+    """Adds an empty piece whenever reading the next one might have to wait."""
+    for piece in pieces:
+        yield piece
+        try:
+            is_ready = stream.seekable() or bool(select.select([stream], [], [], 0)[0])
+        except (OSError, ValueError):  # Windows cannot tell for a pipe.
+            is_ready = False
+        if not is_ready:
+            yield ""
 
 
 @contextmanager

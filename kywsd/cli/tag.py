@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from itertools import chain
 
@@ -21,14 +22,16 @@ from kywsd.cli.flags import (
     whole_number,
 )
 from kywsd.cli.main import COMMANDS
-from kywsd.cli.streams import open_input, open_output
+from kywsd.cli.streams import open_input, open_output, with_pauses
 from kywsd.engine.analysis import Analysis, Options
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text, split_lines
+from kywsd.formats.pieces import Pieces
 from kywsd.formats.writer import Style, Writer
 from kywsd.storage.model_file import model_path, read_model
-from kywsd.tagger.streaming import in_batches, tag_text
+from kywsd.tagger.streaming import Job, in_batches, tagging_jobs
+from kywsd.tagger.threads import default_threads, in_order
 from kywsd.text.annotation import Annotation
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import UNKNOWN_TAG, Tagged
@@ -77,6 +80,7 @@ FLAGS = [
     Flag("-whole", "", "keep stems and desinences together, and add each word's dictionary form"),
     Flag("-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True),
     ENCODE_FLAG,
+    Flag("-threads", "N", "for raw text (default: a thread a core, up to 3)", None, whole_number(1, 64)),
     Flag("-nows", "", "the input is cut already"),
     Flag("-notags", "", "only cut"),
     Flag("-notag", "N", "skip tag level N, from 1; repeatable", None, whole_number(1), repeats=True),
@@ -117,12 +121,20 @@ def run(words: list[str]) -> None:
     ):
         pieces = read_text(stream, name, encoding)
         if input_format == "raw":
-            results = tag_text(model, pieces, options, name)
+            jobs = tagging_jobs(model, with_pauses(pieces, stream), options, name)
+            rendering = (job and partial(_render, job, writer) for job in jobs)
+            results = in_order(rendering, arguments.threads or default_threads())
         else:
-            results = _tag_annotated(model, split_lines(pieces, name), input_format, arguments, options)
-        for tagged in results:
-            for data in writer.write(tagged):
+            annotated = _tag_annotated(model, split_lines(pieces, name), input_format, arguments, options)
+            results = ((tagged, None) for tagged in annotated)
+        for tagged, sections in results:
+            for data in writer.write(tagged, sections):
                 send(data)
+
+
+def _render(job: Job, writer: Writer) -> tuple[Tagged, list[Pieces] | None]:
+    tagged = job()
+    return tagged, None if writer.counts_lines else writer.sections(tagged)
 
 
 def _plan(model: Model, arguments: Arguments) -> tuple[str, Options]:

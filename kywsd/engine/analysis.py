@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from kywsd.engine.morphology import join_words, part_tags, split_words
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array
 from kywsd.text.batch import Batch
+from kywsd.text.lazy import lazy
 from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, Tagged
 
 
@@ -61,7 +61,7 @@ class Analysis:
         """The tags that were given at a level, by word. A stem's tags are its whole word's."""
         return self._labels[level] if level < len(self._labels) else {}
 
-    @cached_property
+    @lazy
     def _labels(self) -> list[dict[int, tuple[str, ...]]]:
         ends, stems = self.ends, self.given_stem_lengths
         if stems is not None:
@@ -123,7 +123,7 @@ class Analysis:
 
         return agrees
 
-    @cached_property
+    @lazy
     def forms(self) -> Array:
         """Each word's row in the model's morphology."""
         if self.model.morphology is None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
 from kywsd.engine.hashing import SpanHasher
@@ -15,6 +13,7 @@ from kywsd.engine.vocabulary import Matches
 from kywsd.text.alphabet import CODE_MASK, DIGIT, PAD, SPACE, TYPE_LETTERS, Encoded
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
 from kywsd.text.arrays import Array, ranges
+from kywsd.text.lazy import lazy
 
 _CLEARLY_JOINED = -4.0
 """The log odds below which a learnt word may not claim a gap as its edge."""
@@ -47,7 +46,7 @@ class Cutting:
         assert self.model.segmenter is not None
         return self.model.segmenter.features(self.hasher, self.types, self.model.vocabulary)
 
-    @cached_property
+    @lazy
     def scores(self) -> Array:
         segmenter = self.model.segmenter
         return np.zeros(len(self.types), np.int32) if segmenter is None else segmenter.score(self.features)

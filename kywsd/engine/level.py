@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array, Ragged, ranges, rows_of, softmax
+from kywsd.text.lazy import lazy
 from kywsd.text.strings import Records, StringPool
 from kywsd.text.tagged import (
     FROM_CLASSIFIER,
@@ -72,11 +72,11 @@ class Level:
     """Guesses for the words that have no candidates."""
     vectors: VectorTerm | None = None
 
-    @cached_property
+    @lazy
     def features(self) -> Features:
         return Features(self.templates, self.chains, self.vectors.atoms if self.vectors else ())
 
-    @cached_property
+    @lazy
     def uses_pos(self) -> bool:
         return self.cases is not None or any(atom.name == "pos" or atom.chain for atom in self.features.atoms)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from kywsd.engine.kept_words import KeptWords
@@ -12,6 +11,7 @@ from kywsd.engine.morphology import Morphology
 from kywsd.engine.segmenter import Segmenter
 from kywsd.engine.vocabulary import Vocabulary
 from kywsd.text.alphabet import Alphabet
+from kywsd.text.lazy import lazy
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Model:
     encoding: str = "utf-8"
     """Of input and output, unless the user names another."""
 
-    @cached_property
+    @lazy
     def padding(self) -> int:
         windows = [level.features.window for level in self.levels]
         return max(1, self.segmenter.window if self.segmenter else 0, *windows)

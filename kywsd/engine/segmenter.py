@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from kywsd.engine.vocabulary import SHORT, Vocabulary, set_bits
 from kywsd.engine.weights import WeightTable
 from kywsd.text.alphabet import TYPE_LETTERS
 from kywsd.text.arrays import Array, ranges
+from kywsd.text.lazy import lazy
 
 LEFT_EDGE, INSIDE, RIGHT_EDGE = range(3)
 MAX_WINDOW, MAX_TYPE_NGRAM = 16, 6
@@ -114,7 +114,7 @@ class Segmenter:
             numbers[:-extra] += types[extra:]
         return numbers
 
-    @cached_property
+    @lazy
     def _type_rows(self) -> Array:
         """Type n-grams are so few that the sum for each run of types can be worked out beforehand."""
         length = self.type_ngram
@@ -123,7 +123,7 @@ class Segmenter:
         runs = np.indices((_TYPE_COUNT,) * length, np.uint32).reshape(length, -1).T.ravel()
         return self.ngrams.total(type_hasher(runs).ngrams(length)[:, ::length]).astype(np.int32)
 
-    @cached_property
+    @lazy
     def _slot_starts(self) -> Array:
         return np.arange(len(self.dictionary_weights))[:, None] * 256
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
 
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array
+from kywsd.text.lazy import lazy
 from kywsd.text.strings import StringPool
 from kywsd.text.tagged import FROM_CLASSIFIER, NO_TAG, Column
 
@@ -79,7 +79,7 @@ class SubwordModel:
             tie_order,
         )
 
-    @cached_property
+    @lazy
     def _search(self) -> _Search:
         return _Search(self)
 

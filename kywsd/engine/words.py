@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
 from kywsd.engine.hashing import SpanHasher
@@ -11,6 +9,7 @@ from kywsd.engine.segmenter import type_hasher
 from kywsd.engine.vocabulary import GROUP, Vocabulary
 from kywsd.text.alphabet import CODE_MASK, PAD, TYPE_SHIFT, Encoded
 from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.lazy import lazy
 
 REACH = 60
 """How many characters away another word can be seen. Twice this, for that word's own tag, is under 128."""
@@ -34,16 +33,16 @@ class Words:
     def __len__(self) -> int:
         return len(self.starts)
 
-    @cached_property
+    @lazy
     def keys(self) -> Array:
         return self.hasher.spans(self.starts, self.ends)
 
-    @cached_property
+    @lazy
     def rows(self) -> Array:
         """Each word's row in the vocabulary, or MISSING."""
         return self.vocabulary.find(self.keys, self.ends - self.starts)
 
-    @cached_property
+    @lazy
     def in_sight(self) -> tuple[Array, Array]:
         """For each word, the first and the last word that it may see: near, and of its own sentence."""
         numbers = np.arange(len(self))
@@ -82,7 +81,7 @@ class Words:
             return self.vocabulary.group_attributes[name].take(self.groups)
         return self.groups if name == GROUP else self.vocabulary.attributes[name].take(self.rows)
 
-    @cached_property
+    @lazy
     def groups(self) -> Array:
         return self.vocabulary.attributes[GROUP].take(self.rows).astype(np.intp)
 

@@ -148,6 +148,8 @@ class PartWriter(FullWriter):
 class EdaWriter(Writer):
     """A header for each line, then a row for each word, with the next word as its head."""
 
+    counts_lines = True
+
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self._lines = self._words_in_line = 0

@@ -14,7 +14,7 @@ from kywsd.errors import InputError, UsageError
 
 PathLike = str | os.PathLike[str]
 
-READ_BYTES = 1 << 16
+READ_BYTES = 1 << 17
 MAX_LINE_CHARACTERS = 20_000_000
 """For files that are read a whole line at a time. Raw text to tag has no such limit."""
 
@@ -81,6 +81,8 @@ def read_text(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") -> 
             if text:
                 yield text.replace("\r\n", "\n") if "\r" in text else text
                 line, at_line_start = line + text.count("\n"), ended
+        if data and not text:
+            yield ""  # The caller may have something to do before the next read blocks.
         if failed:
             advice = "name the file's encoding with -encode (sjis, euc, utf-16, ...)"
             raise InputError(f"not valid {encoding}; {advice}", f"{name}:{line}")

@@ -34,6 +34,9 @@ class Writer:
     output is its rows of the first section, then its rows of the second, and so on.
     """
 
+    counts_lines = False
+    """Whether `sections` too must be called in order, rather than from any thread."""
+
     def __init__(self, style: Style) -> None:
         self.style = style
         self.escapes: Mapping[bytes, bytes] = {}
@@ -43,11 +46,11 @@ class Writer:
     def sections(self, tagged: Tagged) -> list[Pieces]:
         raise NotImplementedError
 
-    def write(self, tagged: Tagged) -> Iterator[bytes | memoryview]:
+    def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
         """Call in order of input. If a line spans several calls, its later sections wait in temporary files."""
         if not len(tagged.starts):
             return
-        sections = self.sections(tagged)
+        sections = sections or self.sections(tagged)
         if len(sections) == 1:
             yield sections[0].data
             return
@@ -123,7 +126,7 @@ class Memo:
     def pieces(self, keys: Array, make: Callable[[int], bytes]) -> Pieces:
         """`make` is given a row. What it makes for key 0 is not kept."""
         if len(self._made) > self._MOST:
-            self._made.clear()
+            self._made = {}
         made, unkeyed = self._made, (keys == 0).nonzero()[0]
         unique, inverse = np.unique(keys, return_inverse=True)
         rows = np.empty(len(unique), np.intp)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from kywsd.text.batch import BATCH_CHARACTERS, Batch
 from kywsd.text.tagged import Tagged
 
 Line = TypeVar("Line", bound=str | Annotation)
+Job = Callable[[], Tagged]
 
 MAX_UNCUT_CHARACTERS = 2_000_000
 """The longest stretch of a line in which the model finds no cut."""
@@ -43,7 +45,14 @@ def in_batches(lines: Iterable[Line], size: int = BATCH_CHARACTERS) -> Iterator[
 
 
 def tag_text(model: Model, pieces: Iterable[str], options: Options, name: str = "") -> Iterator[Tagged]:
-    """Tag text that arrives in pieces, the last ending in LF. Whole lines are answered as soon as they come.
+    """Tag text that arrives in pieces, the last ending in LF. Whole lines are answered as soon as they come."""
+    return (job() for job in tagging_jobs(model, pieces, options, name) if job is not None)
+
+
+def tagging_jobs(
+    model: Model, pieces: Iterable[str], options: Options, name: str = ""
+) -> Iterator[Job | None]:
+    """As `tag_text`, as jobs that may run in any order. An empty piece gives None.
 
     A long line is tagged in windows that overlap by a margin, and only each window's middle is kept.
     """
@@ -53,6 +62,8 @@ def tag_text(model: Model, pieces: Iterable[str], options: Options, name: str = 
 
     window, line = _Window(tag), 1
     for piece in pieces:
+        if not piece:
+            yield None
         for start in range(0, len(piece), 2 * BATCH_CHARACTERS):
             part = piece[start : start + 2 * BATCH_CHARACTERS]
             yield from window.feed(part)
@@ -70,17 +81,16 @@ class _Window:
         self.answered = self.line_offset = 0
         self.next_try = 2 * BATCH_CHARACTERS
 
-    def feed(self, piece: str) -> Iterator[Tagged]:
+    def feed(self, piece: str) -> Iterator[Job]:
         end = piece.rfind("\n") + 1
         if end:
-            tagged = self.tag(self.text + piece[:end])
-            yield self._unanswered(tagged, len(tagged.starts)) if self.answered else tagged
+            yield partial(self._finish, self.text + piece[:end], self.answered, self.line_offset)
             self.text, self.answered, self.line_offset, self.next_try = "", 0, 0, 2 * BATCH_CHARACTERS
         self.text += piece[end:]
         if len(self.text) >= self.next_try:
             yield from self.advance()
 
-    def advance(self) -> Generator[Tagged, None, bool]:
+    def advance(self) -> Generator[Job, None, bool]:
         """Answer all that more text cannot change. Says whether there was any."""
         tagged = self.tag(self.text + "\n")
         # A desinence stays with its stem, as a window must start where a whole word does.
@@ -88,7 +98,7 @@ class _Window:
         end = int(word_starts[word_starts.searchsorted(len(self.text) - _MARGIN, "right") - 1])
         has_progress = end > self.answered
         if has_progress:
-            yield self._unanswered(tagged, int(tagged.starts.searchsorted(end)))
+            yield partial(_between, tagged, self.answered, end, self.line_offset)
             context = int(word_starts[max(0, word_starts.searchsorted(end - _MARGIN, "right") - 1)])
             context = context if end - context < 2 * _MARGIN else end - _MARGIN
             self.line_offset += end - self.answered
@@ -97,9 +107,13 @@ class _Window:
         self.next_try = max(2 * BATCH_CHARACTERS, 2 * len(self.text))
         return has_progress
 
-    def _unanswered(self, tagged: Tagged, stop: int) -> Tagged:
-        first = int(tagged.ends.searchsorted(self.answered, "right"))
-        rest = replace(tagged.take(np.arange(first, stop)), line_offset=self.line_offset)
-        # Nothing is lost or repeated even if a chain of overlapping listed words shifts the cuts in the context.
-        rest.starts[0] = self.answered
-        return rest
+    def _finish(self, text: str, answered: int, line_offset: int) -> Tagged:
+        return _between(self.tag(text), answered, len(text), line_offset) if answered else self.tag(text)
+
+
+def _between(tagged: Tagged, start: int, end: int, line_offset: int) -> Tagged:
+    tokens = np.arange(tagged.ends.searchsorted(start, "right"), tagged.starts.searchsorted(end))
+    part = replace(tagged.take(tokens), line_offset=line_offset)
+    # Nothing is lost or repeated even if a chain of overlapping listed words shifts the cuts in the context.
+    part.starts[0] = start
+    return part

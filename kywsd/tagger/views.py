@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 
+from kywsd.text.lazy import lazy
 from kywsd.text.tagged import NO_SENSE, SOURCES, UNKNOWN_TAG, Column, Tagged
 
 
@@ -34,44 +34,44 @@ class Columns:
         level = tagged.lexicon.sense_level
         self.sense_level = level if level is not None and level < len(tagged.columns) else None
 
-    @cached_property
+    @lazy
     def starts(self) -> list[int]:
         return list(self.tagged.starts.tolist())
 
-    @cached_property
+    @lazy
     def ends(self) -> list[int]:
         return list(self.tagged.ends.tolist())
 
-    @cached_property
+    @lazy
     def surfaces(self) -> list[str]:
         text = self.tagged.text
         return [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
 
-    @cached_property
+    @lazy
     def tags(self) -> list[list[str | None]]:
         return [self._spell(level, column) for level, column in enumerate(self.tagged.columns)]
 
-    @cached_property
+    @lazy
     def pos(self) -> list[str | None]:
         return self.tags[0] if self.tags else [None] * len(self.starts)
 
-    @cached_property
+    @lazy
     def senses(self) -> list[str | None]:
         if self.sense_level is None:
             return [None] * len(self.starts)
         return [None if tag in (NO_SENSE, UNKNOWN_TAG) else tag for tag in self.tags[self.sense_level]]
 
-    @cached_property
+    @lazy
     def sense_column(self) -> Column:
         level = self.sense_level
         return Column.empty(len(self.starts)) if level is None else self.tagged.columns[level]
 
-    @cached_property
+    @lazy
     def confidences(self) -> list[float]:
         starts, counts, _, confidences = self.sense_column.ranking
         return list(np.append(confidences, 0.0).take(np.where(counts, starts, -1)).tolist())
 
-    @cached_property
+    @lazy
     def gap_confidences(self) -> list[float]:
         return list(self.tagged.gap_confidences().tolist())
 

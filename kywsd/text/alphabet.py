@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.batch import Batch
+from kywsd.text.lazy import lazy
 
 # A symbol is a normalised code point with its type above it.
 PAD, KANJI, KATAKANA, HIRAGANA, ROMAN, DIGIT, OTHER, SPACE = range(8)
@@ -84,7 +85,7 @@ class Alphabet:
         lengths = np.diff(starts, append=CODE_LIMIT).astype(np.int32)
         return cls(lengths, flags[starts], pairs[:, 0].copy(), pairs[:, 1].copy(), composes)
 
-    @cached_property
+    @lazy
     def _symbols(self) -> Array:
         symbols = self.run_flags.repeat(self.run_lengths) | np.arange(CODE_LIMIT, dtype=np.uint32)
         symbols[self.variants] = symbols[self.usual_forms] | symbols[self.variants] & _CLUSTERING

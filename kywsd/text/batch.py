@@ -10,8 +10,12 @@ from kywsd.errors import InputError
 from kywsd.text.annotation import CUT, Annotation, Tags
 from kywsd.text.arrays import Array
 
-BATCH_CHARACTERS = 16_000
-"""Large enough to hide the cost of calling NumPy, small enough to stay in the processor's cache."""
+BATCH_CHARACTERS = 32_000
+"""Large enough that a table's rows are used many times while they are in the processor's cache."""
+
+# Once a block this large has been freed, glibc keeps freed memory instead of returning it to the system
+# and faulting it in again for every batch, which costs a quarter of the time. The block is never touched.
+np.empty(30 << 20, np.uint8)
 
 _NO_WORDS = np.zeros(0, np.intp)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from kywsd.errors import ModelError
 from kywsd.text.arrays import Array, bounds_of, narrowest
+from kywsd.text.lazy import lazy
 
 _RECORDS_PER_BLOCK = 128
 _MAX_BLOCK_BYTES = 1 << 20
@@ -45,7 +45,7 @@ class StringPool:
         data, bounds = self.data.tobytes(), self.bounds.tolist()
         return [data[start:end].decode() for start, end in pairwise(bounds)]
 
-    @cached_property
+    @lazy
     def numbers(self) -> dict[str, int]:
         return {string: number for number, string in enumerate(self.tolist())}
 
@@ -77,7 +77,7 @@ class Records:
         sizes = np.array([len(block) for block in blocks], np.intp)
         return Records(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds_of(sizes)))
 
-    @cached_property
+    @lazy
     def _blocks(self) -> dict[int, list[bytes]]:
         return {}
 

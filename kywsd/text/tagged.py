@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from kywsd.text.arrays import Array, bounds_of, ranges
+from kywsd.text.lazy import lazy
 from kywsd.text.strings import StringPool
 
 NO_TAG = -1
@@ -50,11 +50,11 @@ class Column:
     predicted: bool = True
     """False at a level that was skipped, or that the model lacks, where only given tags appear."""
 
-    @cached_property
+    @lazy
     def sources(self) -> Array:
         return self.find_sources()
 
-    @cached_property
+    @lazy
     def ranking(self) -> Ranking:
         return self.rank()
 
@@ -173,12 +173,12 @@ class Tagged:
             columns=[column.take(tokens) for column in self.columns],
         )
 
-    @cached_property
+    @lazy
     def starts_line(self) -> Array:
         """Whether each token is the first of its line."""
         return np.concatenate(([self.line_offset == 0], self.ends_line))[:-1]
 
-    @cached_property
+    @lazy
     def offsets_in_line(self) -> Array:
         """Where each token starts, counting from the start of its line."""
         line_starts = np.where(self.starts_line, self.starts, self.starts[:1] - self.line_offset)

@@ -27,6 +27,8 @@ def rank_spans(model: Model, queries: Sequence[Query]) -> list[list[Candidate]]:
     """Without candidates, the senses are those that tagging chooses among. With them, every POS is tried."""
     if model.sense_level is None:
         raise UsageError("this model has no tags to rank")
+    if not queries:
+        return []
     level = model.levels[model.sense_level]
     analysis = Analysis(model, Batch.of([line for line, *_ in queries]))
     origins = bounds_of(np.array([len(line.text) + 1 for line, *_ in queries]))[:-1]

@@ -59,6 +59,8 @@ class Tagger:
         """
         from kywsd.tagger.ranking import rank_spans
 
+        if isinstance(candidates, str):
+            raise TypeError("candidates is a list of senses, not one string")
         start, end = span
         if not 0 <= start < end <= len(text) or "\n" in text[start:end]:
             raise UsageError(f"{span} is not the span of a word in a text of {len(text)} characters")

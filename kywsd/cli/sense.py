@@ -1,0 +1,33 @@
+"""`kywsd sense`: look up the inventory."""
+
+from __future__ import annotations
+
+import json
+
+from kywsd.cli.flags import MODEL_FLAG, Flag, parse_flags
+from kywsd.cli.tables import table
+from kywsd.errors import KywsdError, UsageError
+from kywsd.tagger.tagger import load
+from kywsd.workflows.inventory import look_up
+
+USAGE = """
+usage: kywsd sense [flags] WORD|ID
+List the senses of a word and its homographs, in any inflection; or of a sense id or an entry's number.
+"""
+
+
+def run(words: list[str]) -> None:
+    flags = [MODEL_FLAG, Flag("-json", "", "print JSON Lines")]
+    arguments = parse_flags(words, USAGE, flags, positional=1)
+    if not arguments.positional:
+        raise UsageError("name a word or a sense id, as in: kywsd sense 声")
+    senses = look_up(load(arguments.model), arguments.positional[0])
+    if not senses:
+        raise KywsdError(
+            f"the model has no sense for {arguments.positional[0]!r}; `kywsd adapt` can teach one"
+        )
+    if arguments.json:
+        print("\n".join(json.dumps(sense._asdict(), ensure_ascii=False) for sense in senses))
+    else:
+        rows = [[s.id, s.headword or "", s.reading or "", " ".join(s.pos), s.gloss or ""] for s in senses]
+        print(table(rows, "<<<<<"))

@@ -1,0 +1,22 @@
+"""The rows of a JSON Lines file, for callers that need more of a row than its annotation."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from kywsd.errors import InputError
+from kywsd.formats.lines import PathLike, read_lines
+
+
+def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, Any]]:
+    """(`file:line`, value) for each line that is not blank."""
+    return ((origin, parse_row(line, origin)) for origin, line in read_lines(path, encoding) if line.strip())
+
+
+def parse_row(line: str | bytes, origin: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not a line of JSON: {getattr(error, 'msg', 'unreadable')}", origin) from None

@@ -1,0 +1,69 @@
+"""A score taken apart: one term for each feature, found with the very keys that tagging uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kywsd.engine.analysis import Analysis
+from kywsd.engine.choices import Choice
+from kywsd.engine.cutting import Cutting
+from kywsd.text.arrays import Array
+from kywsd.workflows.explanation_names import dictionary_name, ngram_names, tag_feature_names
+
+PRIOR = "prior"
+"""The term that no context gives: the classifier's bias, and what the dictionary says."""
+
+
+class Feature(NamedTuple):
+    name: str
+    weights: tuple[float, ...]
+    """What it adds to each candidate's score."""
+
+    @property
+    def alphas(self) -> tuple[float, ...]:
+        """Normalised α: the probability of each candidate, given this feature alone."""
+        odds = np.exp(np.array(self.weights) - max(self.weights))
+        return tuple((odds / odds.sum()).tolist())
+
+
+def tag_terms(analysis: Analysis, number: int, targets: Array) -> Iterator[tuple[Choice, list[Feature]]]:
+    """For each of some words, its choice at a level and every term, by candidate in the model's order."""
+    level = analysis.model.levels[number]
+    keys = level.features.keys(analysis.words, analysis.pos(number), targets)
+    choices = level.choices.unpacked(analysis.decision(number).choices.take(targets))
+    for choice, own_keys, names in zip(
+        choices, keys.T, tag_feature_names(analysis, number, targets), strict=True
+    ):
+        weights = np.zeros((len(choice.candidates), 1 + len(names)))
+        for row, candidate in zip(weights, choice.candidates, strict=True):
+            row[0] = candidate.prior
+            for salt, lane in candidate.cells:
+                row[1:] += level.weights.gather(own_keys + np.uint64(salt))[:, lane]
+        yield choice, _features([PRIOR, *names], weights.T * choice.scale)
+
+
+def cut_terms(cutting: Cutting, gap: int) -> list[Feature]:
+    """For the gap before a position. The candidates are a cut, and a join, whose score is always 0."""
+    segmenter, features = cutting.model.segmenter, cutting.features
+    assert segmenter is not None
+    keys, lanes = segmenter.ngram_keys(features, np.array([gap]))
+    masks = features.dictionary_slots[:, gap]
+    slots = np.flatnonzero(masks)
+    weights = np.concatenate(
+        (
+            [segmenter.bias],
+            segmenter.ngrams.gather(keys[:, 0])[np.arange(len(lanes)), lanes],
+            segmenter.dictionary_weights[slots, masks[slots]],
+        )
+    )
+    names = [dictionary_name(cutting, gap, slot, len(masks)) for slot in slots.tolist()]
+    return _features([PRIOR, *ngram_names(cutting, gap), *names], np.outer(weights, [segmenter.scale, 0]))
+
+
+def _features(names: list[str], weights: Array) -> list[Feature]:
+    """`weights` has shape (features, candidates). Features that the model has no weight for are left out."""
+    rows = (weights + 0.0).tolist()  # Adding 0 turns -0.0 into 0.0.
+    return [Feature(name, tuple(row)) for name, row in zip(names, rows, strict=True) if any(row)]

@@ -69,9 +69,10 @@ def run(words: list[str]) -> None:
 
 def _explanations(tagger: Tagger, arguments: Arguments, level: int | None) -> Iterator[Explanation]:
     line, word = [*arguments.positional, ""][:2]
-    if (form := getattr(arguments, "in")) != "raw":
-        line = next(parse_lines([("TEXT", line)], form, delimiters_of(arguments)))
-    explainer = Explainer(tagger, line)
+    if (form := getattr(arguments, "in")) == "raw":
+        explainer = Explainer(tagger, line)
+    else:
+        explainer = Explainer(tagger, next(parse_lines([("TEXT", line)], form, delimiters_of(arguments))))
     text, gaps = explainer.text, set(arguments.gap)
     parts = [word] if word in text else word.split("|")
     word = "".join(parts)

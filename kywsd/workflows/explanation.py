@@ -155,7 +155,7 @@ class Explainer:
         probability = float(np.exp(-np.logaddexp(0, -score)))
         confidences = (score, -score) if self.model.margins else (probability, 1 - probability)
         order = slice(None, None, 1 if score > 0 else -1)
-        candidates = (Scored("cut", score, confidences[0]), Scored("join", 0.0, confidences[1]))[order]
+        candidates = tuple(map(Scored, ("cut", "join"), (score, 0.0), confidences))[order]
         features = [Feature(name, weights[order]) for name, weights in cut_terms(cutting, gap)]
         return Explanation(*place, self._cause_of_cut(offset, gap, is_cut), candidates, _by_effect(features))
 

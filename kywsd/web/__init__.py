@@ -1,0 +1,1 @@
+"""The page and JSON endpoints of `kywsd serve`. Needs the `web` extra."""

@@ -16,6 +16,9 @@ _POS_COST = 1.0
 _FEWEST_EXAMPLES = 3
 _SCRIPTS = ("ぁゖ", "ァヺ", "ーー", "・・", "㐀鿿", "々々", "０９", "ＡＺ", "ａｚ", "\n\n")
 _HIRAGANA = 1
+_NATIVE_SCRIPTS = 1, 5, 6
+_RELUCTANCE = 0.6
+"""To join what MeCab cut, in kanji and hiragana. Outside the treebank's genres such joins are often wrong."""
 
 Features = list[np.ndarray]
 """For each template, the hashed slot of every example."""
@@ -45,10 +48,14 @@ class _Classifier(NamedTuple):
         rows[slots] = np.arange(len(slots))
         return cls(classes, rows, weights)
 
-    def predict(self, features: Features) -> np.ndarray:
+    def scores(self, features: Features) -> np.ndarray:
         scores = np.zeros((len(features[0]), self.weights.shape[1]), np.float32)
         for slots in features:
             scores += self.weights.take(self.rows.take(slots), axis=0)
+        return scores
+
+    def predict(self, features: Features) -> np.ndarray:
+        scores = self.scores(features)
         # With two classes there is one score, which speaks for the first.
         return self.classes.take(scores[:, 0] < 0 if len(self.classes) == 2 else scores.argmax(axis=1))
 
@@ -75,7 +82,10 @@ class Corrections:
 
     def cuts(self, parse: Parse) -> np.ndarray:
         """For each character, whether a word ends with it."""
-        cuts = self._cuts.predict(_gap_features(parse)).astype(bool)
+        margins = self._cuts.scores(_gap_features(parse))[:, 0] * (1 if self._cuts.classes[0] else -1)
+        is_native = np.isin(_scripts().take(parse.codes), _NATIVE_SCRIPTS)
+        margins[parse.ends - 1] += _RELUCTANCE * (is_native & _next(is_native))[parse.ends - 1]
+        cuts = margins > 0
         # In prose, ー after hiragana is part of a name. In chat it is a drawl (ですー), so the cut stands.
         drawls = (_scripts().take(parse.codes) == _HIRAGANA) & (_next(parse.codes) == ord("ー"))
         cuts[parse.ends - 1] |= drawls[parse.ends - 1]

@@ -27,17 +27,21 @@ UNTRAINED = Segmenter(
     scale=1 / 24,
 )
 SCHEDULE = Schedule(rate=0.25, epochs=5, batch=512, damping=0.5, least_count=2, dropout=0.05)
-MOST_ROWS = 280_000
-GOLD_WEIGHT = 3.0
+MOST_ROWS = 240_000
+GOLD_WEIGHT, SPAN_WEIGHT = 3.0, 1.0
 HARD_MARGIN = 4.5
 ROUNDS = 0.015, 0.15, 1.0, 1.0
 """The share of the teacher's text that each round looks through."""
 
 
-def train_segmenter(model: Model, taught: Sequence[Batch], gold: Sequence[Batch]) -> Segmenter:
+def train_segmenter(
+    model: Model, taught: Sequence[Batch], gold: Sequence[Batch], spans: Sequence[Batch]
+) -> Segmenter:
+    """`spans` mark only the words that took a sense label, which were thus read as words."""
     model = replace(model, segmenter=UNTRAINED)
     seen = [np.zeros(0, np.intp)] * len(taught)
     trusted = [cut_examples(c, labelled_gaps(c), GOLD_WEIGHT) for c in (_cutting(model, b) for b in gold)]
+    trusted += [cut_examples(c, labelled_gaps(c), SPAN_WEIGHT) for c in (_cutting(model, b) for b in spans)]
     for number, share in enumerate(ROUNDS, 1):
         parts = list(trusted)
         for place, batch in enumerate(taught[: max(1, round(share * len(taught)))]):

@@ -27,21 +27,12 @@ from kywsd.training.online_examples import tag_examples, weighted
 
 LANES, SCALE = 4, 1 / 16
 TEMPLATES = [
-    *("word-2", "word-1", "word+1", "word+2", "word-2 word-1", "word-1 word+1", "word+1 word+2"),
-    *(
-        "kind-1",
-        "kind+1",
-        "kind-2 kind-1",
-        "kind-1 kind+1",
-        "kind+1 kind+2",
-        "kind-1 word+1",
-        "word-1 kind+1",
-    ),
-    *("word+1 word+2 word+3", "class-1", "class+1", "field", "char-1", "char+1"),
-    *("type-2 type-1 type+1 type+2", "head1", "tail1", "script length kind"),
+    *("word-1", "word+1", "word-2 word-1", "word+1 word+2", "class-1"),
+    *("kind-1", "kind-2 kind-1", "kind-1 kind+1", "kind+1 kind+2"),
+    *("field", "tail1", "script length kind"),
 ]
 SCHEDULE = Schedule(rate=0.25, epochs=4, batch=512, damping=0.5, least_count=2, dropout=0.05)
-MOST_ROWS = 230_000
+MOST_ROWS = 150_000
 GOLD_WEIGHT = 4.0
 SURE = 0.97
 ROUNDS = 0.015, 0.15, 1.0
@@ -85,7 +76,7 @@ def _word_choice(surface: str, listed: list[Listed]) -> Choice:
     cheapest = min((one.cost for one in listed if one.cost is not None), default=0)
     shares = {}
     for one in listed:
-        if one.count >= total / 1000:
+        if one.count >= total / 500:
             # UniDic's costs stand in for counts where there are few.
             guess = 0.1 if one.cost is None else math.exp(-min(one.cost - cheapest, 4000) / 2000)
             shares[one.pos] = one.count + 2 * guess

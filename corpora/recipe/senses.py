@@ -13,6 +13,7 @@ from corpora.recipe.labels import Label
 from corpora.recipe.sense_choices import LANES, SCALE, Cell, entry_of, lanes_of
 from corpora.recipe.sharing import ATOMS, Sharing
 from corpora.recipe.teacher import POS
+from corpora.recipe.text import marked_spans
 from kywsd.engine.analysis import Analysis
 from kywsd.engine.choices import Choice, Choices
 from kywsd.engine.features import Features
@@ -20,9 +21,7 @@ from kywsd.engine.level import Level
 from kywsd.engine.model import Model
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
-from kywsd.text.annotation import Annotation, Word
 from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
-from kywsd.text.batch import Batch
 from kywsd.text.tagged import NO_SENSE, NO_TAG
 from kywsd.training.online import Examples, Schedule, learn
 from kywsd.training.online_examples import tag_examples, weighted
@@ -37,7 +36,6 @@ CHAINS = {
     "verb": ("動詞", "形容詞"),
 }
 SCHEDULE = Schedule(rate=0.15, epochs=8, batch=128, damping=0.5, dropout=0.25, most_rows=230_000)
-_LABELS_PER_BATCH = 500
 
 
 class Located(NamedTuple):
@@ -53,11 +51,10 @@ class Located(NamedTuple):
 def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Located]:
     """Each label's span is made a word; the model finds the other cuts, and every POS."""
     numbers = model.levels[1].tags.numbers
-    for first in range(0, len(labels), _LABELS_PER_BATCH):
-        part = labels[first : first + _LABELS_PER_BATCH]
-        analysis = Analysis(
-            model, Batch.of([Annotation.of_words(l.text, [Word(l.start, l.end)]) for l in part])
-        )  # noqa: E741
+    first = 0
+    for batch in marked_spans(labels):
+        analysis = Analysis(model, batch)
+        part = labels[first : first + len(analysis.encoded.line_ends)]
         starts = bounds_of(np.array([len(label.text) + 1 for label in part]))[:-1] + [
             label.start for label in part
         ]
@@ -68,6 +65,7 @@ def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Lo
         yield Located(
             analysis.words, pos, targets, np.array(right), weights[first : first + len(part)] * is_whole
         )
+        first += len(part)
 
 
 def train_senses(

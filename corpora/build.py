@@ -1,0 +1,161 @@
+"""Builds the bundled model: python -m corpora.build DATA GINZA_WHEEL [-o models/wsd.mod]"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from corpora.recipe import cuts, pos, senses
+from corpora.recipe.affinity import Vectors
+from corpora.recipe.calibration import calibrated, fit_factors
+from corpora.recipe.card import CARD
+from corpora.recipe.examples import read_examples
+from corpora.recipe.labels import LABEL_FOLDER, Label, read_labels
+from corpora.recipe.materials import count_words, list_words, teacher_text
+from corpora.recipe.sense_choices import dictionary_level, entry_of
+from corpora.recipe.sharing import describe_senses, slot_inputs
+from corpora.recipe.sources import DataFolder, sentence_hash
+from corpora.recipe.tatoeba import tatoeba_labels
+from corpora.recipe.teacher import gold, teach
+from corpora.recipe.text import lessons, marked_spans
+from corpora.recipe.vectors import read_vectors
+from corpora.recipe.vocabulary import build_vocabulary, style_leanings, with_attested
+from kywsd.engine.model import Model
+from kywsd.formats.jmdict import Entry, read_jmdict
+from kywsd.storage.atomic import check_writable
+from kywsd.storage.model_file import read_model, write_model
+from kywsd.text.alphabet import standard_alphabet
+
+NO_SENSE_WEIGHT, TATOEBA_WEIGHT, EXAMPLE_WEIGHT = 0.5, 0.5, 0.3
+MOST_TATOEBA_LABELS = 400
+"""For one entry. Tatoeba tags 彼 22,000 times."""
+
+_START = time.monotonic()
+
+
+class Supervision:
+    """Everything that says which sense a word has."""
+
+    def __init__(self, folder: DataFolder, entries: list[Entry], with_tatoeba: bool = True) -> None:
+        self.sampled = read_labels(folder, [LABEL_FOLDER / "first.tsv"])
+        """Random occurrences of each word, so their senses are in natural proportions."""
+        self.chosen = read_labels(folder, sorted(LABEL_FOLDER.glob("round*.tsv")))
+        self.written = read_examples(LABEL_FOLDER.parent / "examples.tsv")
+        tatoeba = tatoeba_labels(folder, entries) if with_tatoeba else []
+        random.Random(0).shuffle(tatoeba)
+        self.tatoeba: list[Label] = []
+        counts: Counter[str] = Counter()
+        for label in tatoeba:
+            counts[entry_of(label.senses[0])] += 1
+            if counts[entry_of(label.senses[0])] <= MOST_TATOEBA_LABELS:
+                self.tatoeba.append(label)
+
+    def weighted(self) -> list[tuple[Label, float]]:
+        parts = (
+            (self.sampled + self.chosen, 1),
+            (self.tatoeba, TATOEBA_WEIGHT),
+            (self.written, EXAMPLE_WEIGHT),
+        )
+        return [
+            (one, weight if one.senses else NO_SENSE_WEIGHT) for labels, weight in parts for one in labels
+        ]
+
+
+def dictionary_model(
+    folder: DataFolder, entries: list[Entry], vectors: Vectors, labels: Supervision
+) -> Model:
+    """Cuts and POS trained; senses from the dictionary's priors alone."""
+    treebank = gold(folder)
+    taught = teacher_text(folder, treebank)
+    counts = count_words(taught, treebank)
+    _report("teacher's text")
+    words = with_attested(list_words(entries, counts, labels.sampled, vectors), counts, count_words(treebank))
+    text, trusted = list(lessons(taught)), list(lessons(treebank))
+    leanings = style_leanings(count_words(teach(folder.sentences("tatoeba")[::2])), counts)
+    vocabulary = build_vocabulary(words, text, vectors, leanings)
+    untrained_pos = pos.untrained_pos(words, vocabulary)
+    dictionary, morphology = dictionary_level(words, vocabulary, entries)
+    del words, counts, taught
+    _report("word list")
+
+    model = Model(standard_alphabet(), vocabulary, None, [], keeps_numbers=True)
+    # GSD's own cuts stand wherever it has them.
+    spans = [one for one in labels.sampled + labels.chosen if one.senses and one.source != "ud_japanese_gsd"]
+    batches = (
+        [lesson.batch for lesson in text],
+        [lesson.batch for lesson in trusted],
+        list(marked_spans(spans)),
+    )
+    model = replace(model, segmenter=cuts.train_segmenter(model, *batches))
+    _report("cuts")
+    levels = [pos.train_pos(model, untrained_pos, text, trusted), dictionary]
+    _report("POS")
+    return replace(model, levels=levels, morphology=morphology)
+
+
+def with_senses(model: Model, entries: list[Entry], vectors: Vectors, labels: Supervision) -> Model:
+    """Trains twice: first without a tenth of the sentences, on which the confidences are then calibrated."""
+    dictionary = model.levels[1]
+    shared = slot_inputs(vectors), describe_senses(entries, vectors, dictionary.tags)
+
+    def locate(pairs: Sequence[tuple[Label, float]]) -> list[senses.Located]:
+        return list(senses.locate(model, [label for label, _ in pairs], np.array([w for _, w in pairs])))
+
+    def is_held_out(label: Label) -> bool:
+        return int(sentence_hash(label.text), 16) % 10 == 0
+
+    kept = locate([pair for pair in labels.weighted() if not is_held_out(pair[0])])
+    trial = senses.train_senses(dictionary, kept, *shared)
+    factors = fit_factors(trial, locate([(label, 1) for label in labels.sampled if is_held_out(label)]))
+    located = kept + locate([pair for pair in labels.weighted() if is_held_out(pair[0])])
+    level = calibrated(senses.train_senses(dictionary, located, *shared), factors)
+    _report("senses")
+    settings = {
+        "model-labelled senses": len(labels.sampled) + len(labels.chosen),
+        "model-written examples": len(labels.written),
+        "Tatoeba's tags": len(labels.tatoeba),
+        "learner": "multinomial logistic regression by AdaGrad",
+        "calibration factors": f"{factors[0]} for dictionary defaults, {factors[1]} for the rest",
+    }
+    return replace(model, levels=[model.levels[0], level], card=CARD | {"settings": settings})
+
+
+def _report(step: str) -> None:
+    print(f"{time.monotonic() - _START:4.0f} s  {step}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", help="the data folder; see corpora/README.md")
+    parser.add_argument("wheel", help="the ja-ginza wheel, for its word vectors")
+    parser.add_argument("-o", "--output", default=Path(__file__).parents[1] / "models" / "wsd.mod")
+    parser.add_argument("--no-tatoeba", action="store_true", help="leave out Tatoeba's own sense tags")
+    parser.add_argument(
+        "--stage", help="keep the model without sense weights here, and reuse it if it exists"
+    )
+    arguments = parser.parse_args()
+    check_writable(arguments.output)
+    gc.disable()  # The build makes millions of small objects and no cycles.
+    folder, vectors = DataFolder(arguments.data), read_vectors(arguments.wheel)
+    entries = list(read_jmdict(folder.jmdict))
+    labels = Supervision(folder, entries, not arguments.no_tatoeba)
+    if arguments.stage and os.path.exists(arguments.stage):
+        model = read_model(arguments.stage)
+    else:
+        model = dictionary_model(folder, entries, vectors, labels)
+        if arguments.stage:
+            write_model(model, arguments.stage)
+    write_model(with_senses(model, entries, vectors, labels), arguments.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -66,6 +66,10 @@ FLAGS = [
     _number("-numtags", "the least number of levels"),
     Flag("-noguess", "", "do not guess the first tag of unknown words"),
     Flag("-nocontext", "", "tags use only KyTea's features, not neighbouring words or first-level tags"),
+    Flag(
+        "-phrase", "", "tags also use the words of the bunsetsu that modify, and are modified by, their own"
+    ),
+    Flag("-thesaurus", "F", "for -phrase: a table of words and their class numbers"),
     Flag("-template", "S", "a further feature for tags, such as 'word-2 word-1'", repeats=True),
     _number("-charw", "characters seen on each side"),
     _number("-charn", "longest character n-gram"),
@@ -87,7 +91,7 @@ FLAGS = [
     Flag("-modtext", "", "not supported; see kywsd explain and kywsd info"),
     *DELIMITER_FLAGS,
 ]
-_NAMED_ALIKE = (*RANGES, "cost", "eps", "nobias", "nows", "notags", "noguess", "nocontext")
+_NAMED_ALIKE = (*RANGES, "cost", "eps", "nobias", "nows", "notags", "noguess", "nocontext", "phrase")
 
 
 def run(words: list[str]) -> None:
@@ -109,6 +113,7 @@ def run(words: list[str]) -> None:
         features=arguments.feat,
         glosses=arguments.glosses,
         jmdict=arguments.jmdict,
+        thesaurus=arguments.thesaurus,
         senseval_key=arguments.senseval_key,
         tatoeba_sentences=arguments.tatoeba_sentences,
         encoding=arguments.encode or "utf-8",

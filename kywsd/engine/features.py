@@ -9,6 +9,7 @@ A template is atoms joined by spaces, such as "char-1 word+1":
 
 `pos` is the tag at the first level; for other properties see `Words.property`. "name: atoms" makes
 templates of the same name one feature, so that a word counts alike wherever it stands.
+A chain that the level does not define is a place among the bunsetsu: see `kywsd.engine.phrases`.
 """
 
 from __future__ import annotations
@@ -104,9 +105,16 @@ class Features:
         self._place_of_atom = np.array([self._places.index(atom[1:]) for atom in others], np.intp)
         self._property_of_atom = _column([self._properties.index(atom.name) for atom in others], np.intp)
         self._chains = [
-            (chains[name] if name else None, _column([k for c, k in self._places if c == name], np.intp))
+            (chains.get(name, name), _column([k for c, k in self._places if c == name], np.intp))
             for name in sorted({chain for chain, _ in self._places})
         ]
+
+        self._optional = [
+            (row, self.atoms.index(atoms[0]))
+            for row, atoms in enumerate(parsed)
+            if len(atoms) == 1 and atoms[0].chain and atoms[0].chain not in chains
+        ]
+        """Most places among the bunsetsu are empty, and then have key 0, which is no feature."""
 
         coefficients = [_coefficients(template) for template in self.templates]
         self._constants = _column([row[0] for row in coefficients], np.uint64)
@@ -128,6 +136,9 @@ class Features:
             terms = values.take(atoms, axis=0)
             terms *= factors
             keys[: len(atoms)] += terms
+        if self._optional:
+            rows, atoms = np.array(self._optional).T
+            keys[rows] *= values.take(atoms, axis=0) != 0
         return keys
 
     def values(self, words: Words, pos: Array | None, targets: Array) -> Array:
@@ -152,7 +163,7 @@ class Features:
 
     def neighbours(self, words: Words, pos: Array | None, targets: Array) -> Array:
         """Shape (other atoms, targets): the word that each one looks at, counting from 1; 0 for none."""
-        places = [self._along(chain, offsets, pos, targets) for chain, offsets in self._chains]
+        places = [self._along(words, chain, offsets, pos, targets) for chain, offsets in self._chains]
         seen = places[0] if len(places) == 1 else np.concatenate(places)
         first, last = words.in_sight
         visible = (seen >= first.take(targets)) & (seen <= last.take(targets))
@@ -161,9 +172,11 @@ class Features:
         return seen.take(self._place_of_atom, axis=0)
 
     @staticmethod
-    def _along(chain: Array | None, offsets: Array, pos: Array | None, targets: Array) -> Array:
+    def _along(words: Words, chain: Array | str, offsets: Array, pos: Array | None, targets: Array) -> Array:
         """The words that are so many steps from each target along a chain; -1 past its ends."""
-        if chain is None or pos is None:
+        if isinstance(chain, str):
+            return words.phrases.along(chain, offsets, targets) if chain else targets + offsets
+        if pos is None:
             return targets + offsets
         belongs = chain.take(pos, mode="clip")
         members = np.concatenate(([-1], belongs.nonzero()[0], [-1]))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from kywsd.engine.hashing import KeyIndex, SpanHasher, distinct
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
 from kywsd.text.batch import Batch
+
+if TYPE_CHECKING:
+    from kywsd.engine.phraser import Phraser
 
 MAX_WORD_LENGTH = 255
 """A longer word is always unknown. Polynomial keys are only known to collide from 1,024 characters up."""
@@ -68,6 +71,8 @@ class Vocabulary:
     """Further integers for each word, which features may name."""
     group_attributes: dict[str, Array] = field(default_factory=dict)
     """The same for each value of the attribute GROUP, which a word shares with its forms and near-synonyms."""
+    phraser: Phraser | None = None
+    """Finds the bunsetsu, roles and thesaurus classes that phrase features name."""
 
     def __len__(self) -> int:
         return len(self.index)
@@ -95,9 +100,8 @@ class Vocabulary:
         pairs = distinct(prefixes.find(prefix_keys) << 8 | np.concatenate((self.lengths, long.lengths)))
         bounds = narrowest(bounds_of(np.bincount(pairs >> 8, minlength=len(prefixes))))
         attributes = {name: index.spread(self.index.keys, values) for name, values in self.attributes.items()}
-        return Vocabulary(
-            index, masks, prefixes, bounds, pairs.astype(np.uint8), attributes, self.group_attributes
-        )
+        grown = Vocabulary(index, masks, prefixes, bounds, pairs.astype(np.uint8), attributes)
+        return replace(grown, group_attributes=self.group_attributes, phraser=self.phraser)
 
     def carry(self, old: Vocabulary, values: Array) -> Array:
         """Move a table with a row for each of `old`'s words to this vocabulary's rows."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from kywsd.engine.hashing import SpanHasher
@@ -10,6 +12,9 @@ from kywsd.engine.vocabulary import GROUP, Vocabulary
 from kywsd.text.alphabet import CODE_MASK, PAD, TYPE_SHIFT, Encoded
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.lazy import lazy
+
+if TYPE_CHECKING:
+    from kywsd.engine.phrases import Phrases
 
 REACH = 60
 """How many characters away another word can be seen. Twice this, for that word's own tag, is under 128."""
@@ -77,9 +82,16 @@ class Words:
             return np.minimum(self.ends - self.starts, 8)
         if name == "style":
             return self._style()
+        if self.vocabulary.phraser is not None and name in self.phrases.PROPERTIES:
+            return self.phrases.values(name)
         if name in self.vocabulary.group_attributes:
             return self.vocabulary.group_attributes[name].take(self.groups)
         return self.groups if name == GROUP else self.vocabulary.attributes[name].take(self.rows)
+
+    @lazy
+    def phrases(self) -> Phrases:
+        assert self.vocabulary.phraser is not None
+        return self.vocabulary.phraser.parse(self)
 
     @lazy
     def groups(self) -> Array:

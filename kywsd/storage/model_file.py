@@ -11,7 +11,8 @@ import mmap
 import os
 import struct
 import zlib
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,6 +32,10 @@ from kywsd.formats.lines import PathLike
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.strings import Records, StringPool
 
+if TYPE_CHECKING:
+    from kywsd.engine.phraser import Phraser
+    from kywsd.engine.speller import Speller
+
 MAGIC = b"KYWSD\r\n\0"
 FORMAT_VERSION = 1
 
@@ -45,9 +50,16 @@ _CLASSES: dict[str, Any] = {
         *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores),
     )
 }
+_RARE_CLASSES = {"Phraser": "phraser", "Scorer": "phraser", "Thesaurus": "phrases", "Speller": "speller"}
+"""With their modules in the engine, which are imported only for a file that needs them."""
+_PURPOSES = {"Model": "tagging", "Phraser": "finding bunsetsu", "Speller": "`kywsd variants`"}
 
 
-def serialise(model: Model) -> bytearray:
+def _class_named(kind: str) -> Any:
+    return _CLASSES.get(kind) or getattr(import_module(f"kywsd.engine.{_RARE_CLASSES[kind]}"), kind)
+
+
+def serialise(model: Model | Phraser | Speller) -> bytearray:
     arrays = bytearray()
 
     def describe(value: Any) -> Any:
@@ -73,7 +85,7 @@ def serialise(model: Model) -> bytearray:
     return data
 
 
-def write_model(model: Model, path: PathLike) -> None:
+def write_model(model: Model | Phraser | Speller, path: PathLike) -> None:
     from kywsd.storage.atomic import replacing
 
     data = serialise(model)
@@ -95,6 +107,11 @@ def checksum(data: bytes | bytearray | mmap.mmap) -> int:
 
 
 def deserialise(data: bytes | bytearray | mmap.mmap, name: str) -> Model:
+    model: Model = _deserialise(data, name, "Model")
+    return model
+
+
+def _deserialise(data: bytes | bytearray | mmap.mmap, name: str, wanted: str) -> Any:
     if len(data) < _HEADER.size:
         raise ModelError(f"{name} is truncated")
     _, version, expected_checksum, description_size, size = _HEADER.unpack_from(data)
@@ -121,25 +138,23 @@ def deserialise(data: bytes | bytearray | mmap.mmap, name: str) -> Model:
             array.flags.writeable = False
             return array
         fields = {key: build(item) for key, item in content.items()}
-        return fields if kind == "dict" else _CLASSES[kind](**fields)
+        return fields if kind == "dict" else _class_named(kind)(**fields)
 
     try:
         model = build(json.loads(data[_HEADER.size : first_array]))
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise ModelError(f"{name} is damaged: {error}") from None
-    if not isinstance(model, Model):
+    if (found := type(model).__name__) not in _PURPOSES:
         raise ModelError(f"{name} is damaged: it describes no model")
+    if found != wanted:
+        raise ModelError(f"{name} is a model for {_PURPOSES[found]}, not for {_PURPOSES[wanted]}")
     return model
 
 
-def bundled_model_path() -> str:
+def bundled_model_path(file: str = "wsd.mod") -> str:
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    installed = os.path.join(package, "models", "wsd.mod")
-    return (
-        installed
-        if os.path.exists(installed)
-        else os.path.join(os.path.dirname(package), "models", "wsd.mod")
-    )
+    installed = os.path.join(package, "models", file)
+    return installed if os.path.exists(installed) else os.path.join(os.path.dirname(package), "models", file)
 
 
 def model_path(path: PathLike | None) -> PathLike:
@@ -148,6 +163,21 @@ def model_path(path: PathLike | None) -> PathLike:
 
 def read_model(path: PathLike) -> Model:
     """Open one of our models, or translate one of KyTea's."""
+    model: Model = _read(path, "Model")
+    return model
+
+
+def read_phraser(path: PathLike | None = None) -> Phraser:
+    phraser: Phraser = _read(bundled_model_path("phrases.mod") if path is None else path, "Phraser")
+    return phraser
+
+
+def read_speller(path: PathLike | None = None) -> Speller:
+    speller: Speller = _read(bundled_model_path("variants.mod") if path is None else path, "Speller")
+    return speller
+
+
+def _read(path: PathLike, wanted: str) -> Any:
     name = os.fspath(path)
     try:
         with open(path, "rb") as file:
@@ -161,8 +191,10 @@ def read_model(path: PathLike) -> Model:
     except OSError as error:
         raise ModelError(f"cannot read the model {name}: {error.strerror}") from None
     if start == MAGIC:
-        return deserialise(data, name)
+        return _deserialise(data, name, wanted)
     if start.startswith(b"KyTea "):
+        if wanted != "Model":
+            raise ModelError(f"{name} is a KyTea model, not one for {_PURPOSES[wanted]}")
         from kywsd.storage.kytea.translate import translate_model
 
         return translate_model(data, name)

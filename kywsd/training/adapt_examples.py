@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kywsd.engine.choices import Candidate, Choice, Choices
+from kywsd.engine.level import Level
 from kywsd.text.arrays import Array, rows_of
 from kywsd.training.adapt_background import Background
 from kywsd.training.adapt_choices import ChoiceEditor, Family
@@ -19,6 +20,7 @@ MOST_LANES = 4
 _SCHEDULE = Schedule(rate=0.12, epochs=10, batch=128, damping=0.5, dropout=0.3)
 _STAND_INS_PER_LABEL, _MOST_STAND_INS = 8, 160
 _STAND_IN_WEIGHT = 1.0
+_STYLE, _STYLE_PACE = "style", 8
 
 Cells = dict[Case, dict[int, tuple[int, int]]]
 """The new cells, by the place of their candidate in its choice."""
@@ -55,11 +57,12 @@ def learn_tags(editor: ChoiceEditor, lessons: list[Lesson], keys: Array, cells: 
         rows_of(choices.bounds, numbers),
         rows_of(choices.block_bounds, choices.scorers[numbers]),
     )
+    block_keys = keys.take(blocks.owners, axis=0)
     examples = Examples(
         weights=np.array([lesson.weight for lesson in lessons], np.float32),
         block_counts=np.diff(blocks.bounds),
         candidate_counts=np.diff(candidates.bounds),
-        keys=keys.take(blocks.owners, axis=0) + choices.salts.take(blocks.items)[:, None],
+        keys=np.where(block_keys, block_keys + choices.salts.take(blocks.items)[:, None], 0),
         cells=choices.cells.take(candidates.items, axis=1).T.astype(np.int32),
         offsets=np.array([score for lesson in lessons for score in lesson.scores], np.float32),
         right=np.array([right for lesson in lessons for right in lesson.right]),
@@ -68,10 +71,21 @@ def learn_tags(editor: ChoiceEditor, lessons: list[Lesson], keys: Array, cells: 
     uses = occurrences(examples.keys[real], examples.keys[real]) + commonness.take(
         blocks.owners[real], axis=0
     )
-    rarities[real] = uses**-2
+    rarities[real] = (examples.keys[real] != 0) / uses.clip(1e-6) ** 2
     units = np.array([editor.unit(lesson.case) for lesson in lessons]).take(blocks.owners)
-    index, weights = corrections(examples, lanes, _SCHEDULE, units, rarities)
+    index, weights = corrections(
+        examples, lanes, _SCHEDULE, units, rarities, _paces(editor.level, background)
+    )
     return index.keys, np.pad(weights, ((0, 0), (0, level_lanes - lanes)))
+
+
+def _paces(level: Level, background: Background) -> Array:
+    """Labels mostly say that a sense is commoner in their kind of text.
+
+    A model that tells styles apart learns that for their style, and not for the word wherever it stands.
+    """
+    is_style = np.array([template == _STYLE for template in level.features.templates], bool)
+    return np.where(is_style, _STYLE_PACE, ~(background.is_about_word & is_style.any()))
 
 
 def _stand_ins(

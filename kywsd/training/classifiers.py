@@ -1,4 +1,4 @@
-"""One level's classifiers: from keys and tags to rows of weights and candidates, with honest probabilities."""
+"""One level's classifiers: from keys and tags to weights and candidates, with honest probabilities."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from kywsd.engine.choices import Candidate, Choice
 from kywsd.engine.hashing import salt
 from kywsd.engine.weights import WeightTable
 from kywsd.text.arrays import Array
-from kywsd.training.problem import BIAS, FIRST_FEATURE
+from kywsd.training.problem import ABSENT, BIAS, FIRST_FEATURE
 from kywsd.training.settings import Settings
 from kywsd.training.solver import easy_margin, on_hard_examples, scores_of, solve
 
 _STEPS, _LEAST_STEPS = 127, 2
 """A classifier's largest weight is so many steps; a row with none of the least size is dropped."""
 _FEW_EXAMPLES = 3000
-_SHARPNESSES = np.geomspace(0.25, 4, 25)
+_SHARPNESSES = np.geomspace(1 / 8, 4, 21)
 _TRIAL_EXAMPLES, _TRIAL_BUDGET, _HELD_OUT = 4000, 30_000, 4
 """For calibration: the most examples of one classifier, and of a level; one in so many is held out."""
 
@@ -49,6 +49,7 @@ class Classifiers:
             return Classifier((Candidate(int(classes[0])),), 1.0, "")
         distinct, inverse = np.unique(keys.ravel(), return_inverse=True)
         features = (inverse + FIRST_FEATURE).astype(np.int32).reshape(keys.shape)
+        features[keys == 0] = ABSENT
         kind = "shared" if is_shared else "pair" if len(classes) == 2 else "several"
         self._allowance += len(labels) * self._rate
         if self.settings.gives_probabilities and (is_shared or self._allowance > 0):
@@ -112,7 +113,9 @@ class Classifiers:
             return
         weights = solve(features[sample[~is_held]], fitted_labels, int(features.max()) + 1, self.settings)
         scores = scores_of(weights, features[held])
-        scores -= scores[np.arange(len(held)), classes.searchsorted(labels[held]), None]
-        losses = [np.logaddexp.reduce(scores * sharpness, axis=1).sum() for sharpness in _SHARPNESSES]
+        odds = np.exp((scores - scores.max(axis=1, keepdims=True)) * _SHARPNESSES[:, None, None])
+        errors = odds / odds.sum(axis=2, keepdims=True) - (classes == labels[held, None])
+        # Squared error, as log loss would let a few wrong labels make every answer timid.
+        losses = (errors**2).sum(axis=(1, 2))
         # The starting losses keep a few examples from moving the factor far from 1.
-        self._losses[kind] = self._losses.get(kind, 4 * np.log(_SHARPNESSES) ** 2) + losses
+        self._losses[kind] = self._losses.get(kind, np.log(_SHARPNESSES) ** 2) + losses

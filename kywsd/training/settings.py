@@ -21,7 +21,7 @@ RANGES = {
     "numtags": (0, MAX_LEVELS),
 }
 L2_LOGISTIC_COST = 100.0
-_L2_LOGISTIC, _L1_LOGISTIC = (0, 7), 6
+_L2_LOGISTIC, _L1_SVM, _L1_LOGISTIC = (0, 7), 5, 6
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Settings:
     """Whether unknown words are left without a first-level tag."""
     nocontext: bool = False
     """Whether levels ignore neighbouring words and the first level's tags."""
+    phrase: bool = False
+    """Whether every level has the phrase features too; see `kywsd.engine.phrases`."""
     templates: tuple[str, ...] = ()
     """More features for tags; see `kywsd.engine.features`. The first level omits those that need its tags."""
 
@@ -62,6 +64,8 @@ class Settings:
                 raise UsageError(f"{name} must be a number above 0, not {value!r}")
         if self.nows and self.notags:
             raise UsageError("-nows and -notags together leave nothing to train")
+        if self.phrase and self.notags:
+            raise UsageError("-phrase adds features for tags, and -notags trains none")
         if not (self.charw and self.charn) and not (self.typew and self.typen):
             raise UsageError(
                 "there are no features: -charw and -charn, or -typew and -typen, must be above 0"
@@ -70,6 +74,10 @@ class Settings:
     @property
     def gives_probabilities(self) -> bool:
         return self.solver in (*_L2_LOGISTIC, _L1_LOGISTIC)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.solver in (_L1_SVM, _L1_LOGISTIC)
 
     @property
     def chosen_cost(self) -> float:

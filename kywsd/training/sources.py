@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from kywsd.engine.lexicon import Note
+from kywsd.engine.phraser import Phraser
 from kywsd.errors import InputError, UsageError
 from kywsd.formats.corpus import read_corpus, read_dictionary
 from kywsd.formats.delimiters import Delimiters
@@ -22,6 +23,7 @@ from kywsd.training.annotated import Annotated, Collector
 from kywsd.training.cuts import Excerpts
 from kywsd.training.feature_reader import read_feature_files
 from kywsd.training.jmdict_words import jmdict_words, sense_note
+from kywsd.training.phrasing import load_phraser
 from kywsd.training.progress import Progress
 
 CORPUS_KINDS = ("full", "part", "tok", "conf", "conllu", "kaf", "senseval", "jsonl", "examples", "tatoeba")
@@ -37,6 +39,7 @@ class Sources:
     features: list[PathLike] = field(default_factory=list)
     glosses: list[PathLike] = field(default_factory=list)
     jmdict: PathLike | None = None
+    thesaurus: PathLike | None = None
     senseval_key: PathLike | None = None
     tatoeba_sentences: PathLike | None = None
     encoding: str = "utf-8"
@@ -46,7 +49,7 @@ class Sources:
 
     def paths(self) -> list[PathLike]:
         lists = [path for _, path in self.corpora] + self.dictionaries + self.subwords + self.features
-        single = (self.jmdict, self.senseval_key, self.tatoeba_sentences)
+        single = (self.jmdict, self.thesaurus, self.senseval_key, self.tatoeba_sentences)
         return [*lists, *self.glosses, *filter(None, single)]
 
     def check(self) -> None:
@@ -99,6 +102,11 @@ class Sources:
                 path, "subword", entries=pieces.add(read_dictionary(path, self.encoding, self.delimiters))[0]
             )
         return Annotated(pieces)
+
+    def load_phraser(self) -> Phraser:
+        if self.thesaurus:
+            self._record(self.thesaurus, "thesaurus")
+        return load_phraser(self.thesaurus, self.encoding)
 
     def notes(self, tags: StringPool) -> Records | None:
         """One's own gloss overrides JMdict's."""

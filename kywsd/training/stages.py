@@ -1,4 +1,4 @@
-"""The order of training: vocabulary, cuts, then each level on the words and tags that the earlier ones give."""
+"""The order of training: vocabulary, cuts, then each level on the words and tags found so far."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from kywsd.engine.choices import Choices
 from kywsd.engine.cutting import Cutting
 from kywsd.engine.level import Level
 from kywsd.engine.model import Model
+from kywsd.engine.phrases import phrase_templates
 from kywsd.engine.subword import SubwordModel
 from kywsd.engine.vocabulary import Vocabulary
 from kywsd.engine.weights import WeightTable
@@ -35,6 +36,7 @@ _OWN_LANES, _GLOBAL_LANES = 4, 16
 class Training:
     def __init__(self, sources: Sources, settings: Settings, progress: Progress) -> None:
         self.sources, self.settings, self.progress = sources, settings, progress
+        phraser = sources.load_phraser() if settings.phrase else None
         self.corpus, self.listed, self.excerpts = sources.load(settings.dictn, progress)
         self.pieces = sources.load_subwords()
         seen, listed = self.corpus.word_keys(), self.listed.word_keys()
@@ -43,7 +45,7 @@ class Training:
             listed, self.listed.masks
         )
         self.rows, self.listed_rows = (vocabulary.find(words.keys, words.lengths) for words in (seen, listed))
-        self.vocabulary = vocabulary
+        self.vocabulary = replace(vocabulary, phraser=phraser)
         self.labels = [
             Labels.of(number, self.corpus, self.rows, self.listed, self.listed_rows)
             for number in range(self._depth())
@@ -123,6 +125,9 @@ class Training:
         subwords = None if is_global else self._subwords(labels)
         guesses = number == 0 and labels.is_closed and subwords is None and not settings.noguess
         templates = own = context_templates(settings, number, follows_closed)
+        if (phraser := self.vocabulary.phraser) is not None:
+            digits = phraser.thesaurus.digits if phraser.thesaurus else 0
+            templates = own = list(dict.fromkeys([*own, *phrase_templates(digits)]))
         if is_global or guesses:
             attributes = labels.attributes(len(self.vocabulary)) if is_global else {}
             self.vocabulary = replace(self.vocabulary, attributes=self.vocabulary.attributes | attributes)

@@ -40,6 +40,7 @@ def train(
     feat: Paths = (),
     glosses: Paths = (),
     jmdict: PathLike | None = None,
+    thesaurus: PathLike | None = None,
     senseval_key: PathLike | None = None,
     tatoeba_sentences: PathLike | None = None,
     encoding: str = "utf-8",
@@ -66,6 +67,7 @@ def train(
         features=_list(feat),
         glosses=_list(glosses),
         jmdict=jmdict,
+        thesaurus=thesaurus,
         senseval_key=senseval_key,
         tatoeba_sentences=tatoeba_sentences,
         encoding=encoding,
@@ -82,6 +84,8 @@ def train_from(
     encoding = codec_name(sources.encoding)
     sources.check()
     check_templates(settings)
+    if sources.thesaurus and not settings.phrase:
+        raise UsageError("only the phrase features use -thesaurus; add -phrase")
     if featout is not None:
         check_writable(featout)
         if os.path.isfile(featout) and any(os.path.samefile(featout, path) for path in sources.paths()):
@@ -95,6 +99,8 @@ def train_from(
     if sources.jmdict:
         card.setdefault("inventory", "JMdict")
         card["credit"] = "JMdict: Electronic Dictionary Research and Development Group, CC BY-SA"
+    if model.vocabulary.phraser is not None:
+        card["phrase parser"] = "{credit}; {licence}".format_map(model.vocabulary.phraser.card)
     chosen = asdict(settings) | {"cost": settings.chosen_cost}
     card |= {
         "confidences": "probabilities" if settings.gives_probabilities else "margins of an SVM",

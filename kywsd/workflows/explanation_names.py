@@ -7,6 +7,7 @@ import numpy as np
 from kywsd.engine.analysis import Analysis
 from kywsd.engine.cutting import Cutting
 from kywsd.engine.features import Atom, parse_template
+from kywsd.engine.phrases import CLASS_DIGITS, ROLES, class_number
 from kywsd.engine.segmenter import INSIDE, LEFT_EDGE, RIGHT_EDGE
 from kywsd.engine.vocabulary import MAX_WORD_LENGTH
 from kywsd.text.alphabet import Encoded
@@ -63,6 +64,10 @@ def _property(analysis: Analysis, atom: Atom, word: int, value: int) -> str:
         return surface
     if atom.name == "pos":
         return analysis.model.levels[0].tags[value - 2] if value >= 2 else "UNK"
+    if atom.name == "role":
+        return ROLES[value - 1]
+    if atom.name in CLASS_DIGITS:
+        return f"{class_number(value) or '(none)'}({surface})"
     if atom.name == "types":
         return "+".join(_TYPE_NAMES[t] for t in words.encoded.types[words.starts[word] : words.ends[word]])
     if atom.name == "script":

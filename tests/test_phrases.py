@@ -166,6 +166,9 @@ def test_one_kind_of_model_is_not_taken_for_another():
 @pytest.mark.filterwarnings("error")
 def test_a_model_with_phrase_features_can_be_adapted(files):
     tagger = kywsd.train(full=files / "corpus", phrase=True, noguess=True)
-    lessons = [sentence("襷", aside).replace("かけ", "かけ/sash") for aside in ASIDES]
+    taught = {"襷": "かけ/sash", "酒": "かけ/pour"}
+    lessons = [
+        sentence(thing, aside).replace("かけ", word) for thing, word in taught.items() for aside in ASIDES
+    ]
     (files / "lessons").write_text("\n".join(lessons), "utf-8")
-    assert senses(kywsd.adapt(tagger, full=files / "lessons"), ["襷", "水"]) == ["sash", "pour"]
+    assert senses(kywsd.adapt(tagger, full=files / "lessons"), ["襷", "酒"]) == ["sash", "pour"]

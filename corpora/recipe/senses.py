@@ -35,7 +35,7 @@ CHAINS = {
     "noun": ("名詞", "代名詞", "接尾辞-名詞的"),
     "verb": ("動詞", "形容詞"),
 }
-SCHEDULE = Schedule(rate=0.15, epochs=8, batch=128, damping=0.5, dropout=0.25, most_rows=230_000)
+SCHEDULE = Schedule(rate=0.15, epochs=8, batch=128, damping=0.5, dropout=0.25, most_rows=330_000)
 
 
 class Located(NamedTuple):

@@ -156,7 +156,10 @@ class Sharing:
         blocks = np.split(from_context, bounds_of(np.array([table.shape[1] for table in self.inputs]))[1:-1])
         tables = [table @ block for table, block in zip(self.inputs, blocks, strict=True)]
         context_rows, context_unit = _bytes(np.vstack(tables))
-        tag_vectors, tag_unit = _bytes(self.descriptions[contested_tags] @ from_sense + own[contested_tags])
+        # Rows are numbered in 16 bits. The rarest entries come last, and get zeros: the average vector.
+        contested_tags = contested_tags[: 2**16 - 1]
+        vectors = self.descriptions[contested_tags] @ from_sense + own[contested_tags]
+        tag_vectors, tag_unit = _bytes(vectors - vectors.mean(axis=0))
         tag_rows = np.zeros(len(own) + 1, np.min_scalar_type(len(contested_tags)))
         tag_rows[contested_tags] = np.arange(len(contested_tags)) + 1
         first_rows = bounds_of(np.array([len(table) for table in tables]))[:-1].repeat(

@@ -35,11 +35,7 @@ _NUMBER = re.compile(r"[\d,.]*\d")
 
 def with_attested(words: WordList, counts: Counts, gold_counts: Counts) -> WordList:
     """Add the words and the POS that the texts show and the dictionaries lack. One surface for each key."""
-    words = {
-        surface: listed
-        for surface, listed in words.items()
-        if not _NUMBER.fullmatch(surface) or len(surface) < 3
-    }
+    words = {surface: listed for surface, listed in words.items() if _is_worth_its_room(surface, listed)}
     for (surface, pos), count in counts.items():
         known, inflects = words.get(surface, []), pos.startswith(("動詞", "形容詞"))
         is_trusted = count >= _LEAST_COUNT or (bool(known) and (surface, pos) in gold_counts)
@@ -62,6 +58,15 @@ def with_attested(words: WordList, counts: Counts, gold_counts: Counts) -> WordL
     for surface, key in zip(surfaces, WordKeys.of(surfaces, standard_alphabet()).keys.tolist(), strict=True):
         by_key.setdefault(key, surface)
     return {surface: words[surface] for surface in by_key.values()}
+
+
+def _is_worth_its_room(surface: str, listed: list[Listed]) -> bool:
+    """Not so a long number, nor a word that never occurs, has no sense and is no name."""
+    if len(surface) > 2 and _NUMBER.fullmatch(surface):
+        return False
+    return len(surface) == 1 or any(
+        one.count or one.pos == NAME or one.meanings[0].sense != NO_SENSE for one in listed
+    )
 
 
 def _may_share_senses(pos: str, other: str) -> bool:

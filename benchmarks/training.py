@@ -1,6 +1,6 @@
 """Train kywsd and KyTea on the same corpora with the same flags; compare accuracy, CPU time and memory.
 
-    python benchmarks/training.py [--shared DIR] [--reference DIR]
+    python -m benchmarks.training [--shared DIR] [--reference DIR]
 
 `--reference` is the folder that kytea/reference.py wrote. Needs the `test` extra, on Linux.
 """
@@ -8,6 +8,7 @@
 from __future__ import annotations
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -110,6 +111,8 @@ def compare_on_gsd(shared: Path, scratch: Path, part: str) -> None:
         list(with_readings(list(read_conllu(folder / f"ja_gsd-ud-{name}.conllu.xz", split_stems=False))))
         for name in ("train", part)
     )
+    reserved = set((shared / "eval" / "reserved.txt").read_text().split())
+    train = [s for s in train if hashlib.sha1(s.text.strip().encode()).hexdigest()[:12] not in reserved]
     corpus, subwords = (
         write_full(scratch / "full", train),
         write_full(scratch / "subwords", subword_list(train)),
@@ -136,9 +139,7 @@ def compare_on_reference(shared: Path, reference: Path, scratch: Path) -> None:
         figures = *costs[-1], model.stat().st_size / 1e6, json.loads(report.splitlines()[-1])["all"]
         print("| {} | {:.1f} | {:.0f} | {:.0f} | {:.1f} |".format(system.name, *figures), flush=True)
     ours, theirs = costs
-    print(
-        f"\n{theirs.seconds / ours.seconds:.2f} times as fast, in {ours.megabytes / theirs.megabytes:.2f} of the memory"
-    )
+    print(f"\nspeed {theirs.seconds / ours.seconds:.2f}, memory {ours.megabytes / theirs.megabytes:.2f}")
 
 
 def main() -> None:

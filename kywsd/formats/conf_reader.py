@@ -1,4 +1,4 @@
-"""KyTea's conf format: a full line, the gaps' confidences, any number of levels' confidences, an empty line."""
+"""KyTea's conf format: a full line, confidences for the gaps and for any number of levels, an empty line."""
 
 from __future__ import annotations
 

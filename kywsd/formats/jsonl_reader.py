@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from kywsd.errors import InputError
@@ -19,12 +20,18 @@ def read_jsonl(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
     for origin, line in read_lines(path, encoding):
         if line.strip():
             try:
-                row = json.loads(line)
+                row = json.loads(line, parse_float=_number)
             except (ValueError, RecursionError) as error:
                 raise InputError(
                     f"not a line of JSON: {getattr(error, 'msg', 'too large')}", origin
                 ) from None
             yield annotation_of(row, origin)
+
+
+def _number(text: str) -> float:
+    """Data frames write whole numbers as 3.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def annotation_of(row: Any, origin: str) -> Annotation:
@@ -37,11 +44,11 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     if "doubt" in row and all(row.get(key) in (None, "") for key in ("sense", "senses", "pos")):
         # A question that nobody answered does not vouch even for its word's cuts.
         return Annotation.of_words(text, (), origin)
-    tokens = row["tokens"] if "tokens" in row else [row]
+    tokens = row.get("tokens", [row])
     if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
         raise InputError('"tokens" must be a list of objects', origin)
     words = sorted(_word(token, text, origin) for token in tokens)
-    if any(left.end > right.start for left, right in zip(words, words[1:], strict=False)):
+    if any(left.end > right.start for left, right in pairwise(words)):
         raise InputError("two tokens overlap", origin)
     return Annotation.of_words(text, words, origin)
 

@@ -58,7 +58,8 @@ class Annotated:
         self.batch.gaps = gaps = np.frombuffer(collected.gaps, np.uint8)
         self.line_starts = bounds_of(np.array([len(text) + 1 for text in collected.texts], np.intp))
         lines = np.arange(len(collected.texts)).repeat(collected.word_counts)
-        starts, ends = (self.line_starts.take(lines) + edges for edges in (collected.starts, collected.ends))
+        starts: Array = self.line_starts.take(lines) + np.asarray(collected.starts)
+        ends: Array = self.line_starts.take(lines) + np.asarray(collected.ends)
         joins = bounds_of(gaps == JOIN)
         certain = (
             (gaps[starts] == CUT) & (gaps[ends] == CUT) & (joins[ends] - joins[starts] == ends - starts - 1)

@@ -18,7 +18,7 @@ from kywsd.training.solver import easy_margin, on_hard_examples, scores_of, solv
 _STEPS, _LEAST_STEPS = 127, 2
 """A classifier's largest weight is so many steps; a row with none of the least size is dropped."""
 _FEW_EXAMPLES = 3000
-_SHARPNESSES = np.geomspace(1 / 8, 4, 21)
+_SHARPNESSES = np.geomspace(1 / 8, 4, 41)
 _TRIAL_EXAMPLES, _TRIAL_BUDGET, _HELD_OUT = 4000, 30_000, 4
 """For calibration: the most examples of one classifier, and of a level; one in so many is held out."""
 
@@ -35,7 +35,8 @@ class Classifiers:
         self.level, self.lanes, self.settings = level, lanes, settings
         self._keys, self._rows = [np.zeros(0, np.uint64)], [np.zeros((0, lanes), np.int8)]
         self._blocks = 0
-        self._losses: dict[str, Array] = {}
+        self._excesses: dict[str, Array] = {}
+        """By kind, for each sharpness: held-out confidences in all, less the number of right answers."""
         self._allowance, self._rate = 0.0, 1.0
 
     def expect(self, examples: int) -> None:
@@ -67,10 +68,9 @@ class Classifiers:
         candidates = tuple(one for one in classifier.candidates if allowed is None or one.tag in allowed)
         if len(candidates) == 1:
             return Choice((Candidate(candidates[0].tag),))
-        losses = self._losses.get(classifier.kind)
-        return Choice(
-            candidates, classifier.step * (1 if losses is None else float(_SHARPNESSES[losses.argmin()]))
-        )
+        excesses = self._excesses.get(classifier.kind)
+        sharpness = 1.0 if excesses is None else float(_SHARPNESSES[np.abs(excesses).argmin()])
+        return Choice(candidates, classifier.step * sharpness)
 
     def weights(self) -> WeightTable:
         return WeightTable.of(np.concatenate(self._keys), np.concatenate(self._rows))
@@ -103,7 +103,7 @@ class Classifiers:
         return cells
 
     def _try_sharpnesses(self, kind: str, features: Array, labels: Array) -> None:
-        """Fit most of a sample, and add the loss on the rest for each factor that scores could be given."""
+        """Fit most of a sample, and see how overconfident each factor on the scores is with the rest."""
         sample = np.arange(0, len(labels), -(-len(labels) // _TRIAL_EXAMPLES))
         self._allowance -= len(sample) * (kind != "shared")
         is_held = np.arange(len(sample)) % _HELD_OUT == _HELD_OUT - 1
@@ -114,8 +114,7 @@ class Classifiers:
         weights = solve(features[sample[~is_held]], fitted_labels, int(features.max()) + 1, self.settings)
         scores = scores_of(weights, features[held])
         odds = np.exp((scores - scores.max(axis=1, keepdims=True)) * _SHARPNESSES[:, None, None])
-        errors = odds / odds.sum(axis=2, keepdims=True) - (classes == labels[held, None])
-        # Squared error, as log loss would let a few wrong labels make every answer timid.
-        losses = (errors**2).sum(axis=(1, 2))
-        # The starting losses keep a few examples from moving the factor far from 1.
-        self._losses[kind] = self._losses.get(kind, np.log(_SHARPNESSES) ** 2) + losses
+        right = np.count_nonzero(classes[scores.argmax(axis=1)] == labels[held])
+        excesses = (1 / odds.sum(axis=2)).sum(axis=1) - right
+        # The starting values keep a few examples from moving the factor far from 1.
+        self._excesses[kind] = self._excesses.get(kind, 2 * np.log(_SHARPNESSES)) + excesses

@@ -63,7 +63,7 @@ class _FeatureFile:
         """Entries, each with the dictionaries that list it."""
         self.levels = self._number(self._line(), "the number of levels", MAX_LEVELS)
         for _ in range(self._number(self._line(), "the number of words")):
-            word, _, mask = self._line().rstrip(" ").rpartition(" ")
+            word, _, mask = self._line().rpartition(" ")
             yield self._word("", word, "", ()), self._number(mask, "a word and its dictionaries", 255)
             for level in range(self.levels):
                 count, *pairs = _fields(self._line()) or [""]
@@ -124,7 +124,7 @@ class _FeatureFile:
             self.origin, line = next(self.lines)
         except StopIteration:
             raise InputError("the feature file ends too soon", self.origin) from None
-        return line
+        return line.rstrip(" ")
 
     def _number(self, text: str, meaning: str, most: int = 10**9, least: int = 0) -> int:
         if not text.strip().isdecimal() or len(text) > 20 or not least <= int(text) <= most:

@@ -1,4 +1,4 @@
-"""Writes the vocabulary and the examples as a KyTea feature file, which holds only KyTea's kinds of feature."""
+"""Writes the vocabulary and the examples as a KyTea feature file, with only KyTea's kinds of feature."""
 
 from __future__ import annotations
 

@@ -64,7 +64,8 @@ class Labels:
     @property
     def is_closed(self) -> bool:
         """Whether words share a few tags, as they do parts of speech but not readings or senses."""
-        return 0 < np.count_nonzero(self.words_by_tag) <= min(_MOST_CLOSED_TAGS, self.words_by_tag.sum() / 2)
+        tags, pairs = int(np.count_nonzero(self.words_by_tag)), int(self.words_by_tag.sum())
+        return 0 < tags <= min(_MOST_CLOSED_TAGS, pairs / 2)
 
     def chains(self) -> dict[str, Array]:
         return {CONTENT: np.append(self.words_by_tag > _OPEN_SHARE * self.words_by_tag.sum(), False)}

@@ -64,7 +64,9 @@ class LevelTrainer:
             return self._with_shared(level, examples)
         senseless = self._senseless_pos()
         if senseless:
-            examples = examples[~np.isin(self._pos(examples), senseless)]
+            # A sense outweighs a part of speech that was only predicted.
+            has_sense = self.labels.tags[examples] != self.labels.names.numbers[NO_SENSE]
+            examples = examples[has_sense | ~np.isin(self._pos(examples), senseless)]
         self._fit_words(examples)
         listed = _grouped(self.labels.listed_rows, self.labels.listed_tags)
         by_row = {row: _listed_choice(tags) for row, tags in listed.items() if row not in self.own}
@@ -133,7 +135,7 @@ class LevelTrainer:
     def _with_cases(
         self, level: Level, first: Labels, examples: Array, senseless: list[int], usual: dict[int, Choice]
     ) -> Level:
-        """With a first-level tag that it was seen or listed with, a word has only the tags that it had then."""
+        """With a first-level tag that it was seen or listed with, a word has only the tags it had then."""
         labels, width = self.labels, len(first.names) + 1
 
         def by_case(rows: Array, pos: Array, tags: Array) -> dict[int, tuple[int, ...]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from kywsd.text.arrays import Array, bounds_of
+from kywsd.training.settings import Settings
 
 ABSENT, BIAS = 0, 1
 """Feature numbers with a meaning of their own. Others start at FIRST_FEATURE."""
@@ -13,36 +14,43 @@ _END_OF_EXAMPLE = -1
 
 
 class Problem:
-    """Most features occur in one example only. An example's are alike to the solver, so they share a column.
+    """Most features are *lone*: only one example has them. An example's get equal weights, so share a column.
 
-    They split its weight evenly. That also keeps a crowd of them from learning the example by heart.
+    For k of them its value is the square root of k, which leaves an L2-regularised solution as it was.
+    If `damped`, it is 1, which keeps a crowd of lone features from learning their example by heart.
     """
 
-    def __init__(self, features: Array, size: int, has_bias: bool, node_type: np.dtype[np.void]) -> None:
+    def __init__(
+        self, features: Array, size: int, settings: Settings, damped: bool, node_type: np.dtype[np.void]
+    ) -> None:
         counts = np.bincount(features.ravel("K"), minlength=size)
         counts[:FIRST_FEATURE] = 0
-        shared = np.flatnonzero(counts > 1)
+        is_lone = (counts == 1) & (not settings.is_sparse)
+        shared = np.flatnonzero((counts > 0) & ~is_lone)
         first_own = FIRST_FEATURE + len(shared)
         self.size = first_own + len(features)
         self._columns = np.zeros(size, np.int32)
-        self._columns[shared[np.argsort(-counts[shared], kind="stable")]] = np.arange(FIRST_FEATURE, first_own)
-        table = np.empty((len(features), features.shape[1] + 3), np.int32)
-        table[:, :-3], table[:, -3] = self._columns[features], BIAS if has_bias else ABSENT
-        table[:, -2], table[:, -1] = np.arange(first_own, self.size), _END_OF_EXAMPLE
+        commonest_first = shared[np.argsort(-counts[shared], kind="stable")]
+        self._columns[commonest_first] = np.arange(FIRST_FEATURE, first_own)
 
-        is_lone = (counts == 1)[features]
-        lone_counts = is_lone.sum(axis=1)
-        lone = features[is_lone]
-        table[lone_counts == 0, -2] = ABSENT
-        self._columns[lone], self._columns[BIAS] = table[:, -2].repeat(lone_counts), BIAS
+        lone_places = is_lone[features]
+        lone, lone_counts = features[lone_places], lone_places.sum(axis=1)
+        owners = np.flatnonzero(lone_counts)
+        lone_counts = lone_counts[owners]
+        values = np.ones(len(owners)) if damped else np.sqrt(lone_counts)
+        table = np.full((len(features), features.shape[1] + 3), ABSENT, np.int32)
+        table[:, :-3], table[:, -3] = self._columns[features], ABSENT if settings.nobias else BIAS
+        table[owners, -2], table[:, -1] = first_own + owners, _END_OF_EXAMPLE
+        self._columns[lone], self._columns[BIAS] = (first_own + owners).repeat(lone_counts), BIAS
         self._shares = np.ones((size, 1), np.float32)
-        self._shares[lone, 0] = 1 / lone_counts.repeat(lone_counts)
+        self._shares[lone, 0] = (values / lone_counts).repeat(lone_counts)
 
         present = table != ABSENT
         bounds, indexes = bounds_of(present.sum(axis=1)), table[present]
         del table, present
         self._nodes = np.empty(bounds[-1], node_type)
         self._nodes["index"], self._nodes["value"] = indexes, 1.0
+        self._nodes["value"][bounds[owners + 1] - 2] = values
         self.pointers = (bounds[:-1] * node_type.itemsize + self._nodes.ctypes.data).astype(np.uintp)
         """To each example's list of (column, value), which need not be sorted."""
 

@@ -50,7 +50,7 @@ def _split(word: str, tag: str, pieces: dict[str, list[str]], longest: int) -> t
 def _weighted(
     pieces: dict[str, list[str]], uses: Counter[Pair], tags: list[str]
 ) -> dict[str, list[tuple[str, float]]]:
-    """The log probability of each piece given its tag piece, less for tag pieces that often occur by chance."""
+    """Each piece's log probability given its tag piece, less where that often occurs by chance."""
     listings = Counter(tag_piece for tag_pieces in pieces.values() for tag_piece in tag_pieces)
     totals = Counter[str]()
     for (_, tag_piece), count in uses.items():
@@ -87,7 +87,7 @@ def _language_model(tags: list[str], order: int) -> tuple[dict[str, float], dict
     """Kneser-Ney: the log probabilities of n-grams, and the back-off weights of their contexts."""
     padded = (EDGE * (order - 1) + tag for tag in tags)
     counts = Counter(tag[start : start + order] for tag in padded for start in range(len(tag) - order + 1))
-    log_probabilities, backoffs = {}, {}
+    log_probabilities, backoffs = dict[str, float](), dict[str, float]()
     for _ in range(order):
         frequencies, totals, kinds = Counter(counts.values()), Counter[str](), Counter[str]()
         once, twice = frequencies[1], frequencies[2]

@@ -40,3 +40,10 @@ class VectorTerm:
             "cd,cd->c", contexts.take(owners, axis=0), self.vectors_of(tags).astype(np.float32)
         )
         return np.rint(products * np.float32(self.unit)).astype(np.intp)
+
+    def terms(self, values: Array, tags: Array) -> Array:
+        """One word's `scores` by (tag, atom). The largest term takes up the rounding."""
+        terms = self.vectors_of(tags) @ self.parts(values[:, None])[:, 0].T.astype(float) * self.unit
+        totals = self.scores(values[:, None], np.zeros(len(tags), np.intp), tags)
+        terms[np.arange(len(tags)), np.abs(terms).argmax(axis=1)] += totals - terms.sum(axis=1)
+        return np.asarray(terms)

@@ -18,14 +18,18 @@ _EDGE_NAMES = {LEFT_EDGE: "starts here", INSIDE: "spans the gap", RIGHT_EDGE: "e
 
 
 def tag_feature_names(analysis: Analysis, level: int, targets: Array) -> list[list[str]]:
-    """For each of some words, a name for each template of the level, such as "word-1=を word+1=た"."""
+    """For each of some words, a name for each template and vector atom, such as "word-1=を word+1=た"."""
     features, words, pos = analysis.model.levels[level].features, analysis.words, analysis.pos(level)
+    vectors = analysis.model.levels[level].vectors
     places = [features.positions(words, targets)] if features.window else []
     if not all(atom.is_character for atom in features.atoms):
         places.append(features.neighbours(words, pos, targets))
     templates = [
         ("".join(template.rpartition(":")[:2]), template.rpartition(":")[2].split(), parse_template(template))
-        for template in features.templates
+        for template in [
+            *features.templates,
+            *(f"vector: {atom}" for atom in (vectors.atoms if vectors else [])),
+        ]
     ]
     names, types = [], words.encoded.types
     for target, values in enumerate(features.values(words, pos, targets).T.tolist()):

@@ -32,16 +32,20 @@ class Feature(NamedTuple):
 def tag_terms(analysis: Analysis, number: int, targets: Array) -> Iterator[tuple[Choice, list[Feature]]]:
     """For each of some words, its choice at a level and every term, by candidate in the model's order."""
     level = analysis.model.levels[number]
-    keys = level.features.keys(analysis.words, analysis.pos(number), targets)
+    values = level.features.values(analysis.words, analysis.pos(number), targets)
+    keys, contexts = level.features.keys_of(values), values[level.features.extra_rows]
     choices = level.choices.unpacked(analysis.decision(number).choices.take(targets))
-    for choice, own_keys, names in zip(
-        choices, keys.T, tag_feature_names(analysis, number, targets), strict=True
+    for choice, own_keys, context, names in zip(
+        choices, keys.T, contexts.T, tag_feature_names(analysis, number, targets), strict=True
     ):
         weights = np.zeros((len(choice.candidates), 1 + len(names)))
         for row, candidate in zip(weights, choice.candidates, strict=True):
             row[0] = candidate.prior
             for salt, lane in candidate.cells:
-                row[1:] += level.weights.gather(own_keys + np.uint64(salt))[:, lane]
+                row[1 : 1 + len(keys)] += level.weights.gather(own_keys + np.uint64(salt))[:, lane]
+        if level.vectors is not None and len(choice.candidates) > 1:
+            tags = np.array([candidate.tag for candidate in choice.candidates])
+            weights[:, 1 + len(keys) :] = level.vectors.terms(context, tags)
         yield choice, _features([PRIOR, *names], weights.T * choice.scale)
 
 
@@ -57,9 +61,11 @@ def cut_terms(cutting: Cutting, gap: int) -> list[Feature]:
             [segmenter.bias],
             segmenter.ngrams.gather(keys[:, 0])[np.arange(len(lanes)), lanes],
             segmenter.dictionary_weights[slots, masks[slots]],
+            [segmenter.dictionary_weights[masks == 0, 0].sum()],
         )
     )
     names = [dictionary_name(cutting, gap, slot, len(masks)) for slot in slots.tolist()]
+    names.append("no other dictionary word here")
     return _features([PRIOR, *ngram_names(cutting, gap), *names], np.outer(weights, [segmenter.scale, 0]))
 
 

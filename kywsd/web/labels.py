@@ -8,12 +8,15 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from kywsd.errors import InputError, KywsdError, UsageError
 from kywsd.formats.json_rows import parse_row, read_rows
 from kywsd.formats.jsonl_reader import annotation_of
 from kywsd.formats.lines import PathLike
 from kywsd.storage.atomic import check_writable, replacing
-from kywsd.text.annotation import Annotation
+from kywsd.text.annotation import CUT, JOIN, Annotation
+from kywsd.text.arrays import Array
 
 
 class _Label(NamedTuple):
@@ -100,7 +103,7 @@ def corrected(text: str, labels: list[Annotation]) -> Annotation:
     for label in labels:
         if label.text == text:
             kept = [*(old for old in kept if not _clashes(old, label)), label]
-    gaps = bytes(map(max, zip(bytes(len(text[1:])), *(label.gaps for label in kept), strict=True)))
+    gaps = np.max([np.zeros(len(text[1:]), np.uint8), *map(_gaps, kept)], axis=0).tobytes()
     return Annotation(text, gaps, tuple(sorted(word for label in kept for word in label.words)))
 
 
@@ -110,7 +113,11 @@ def _clashes(old: Annotation, new: Annotation) -> bool:
     if not old.words and not new.words and old.gaps == new.gaps:
         return True
     same_word = not {word[:2] for word in old.words}.isdisjoint(word[:2] for word in new.words)
-    return same_word or any(a and b and a != b for a, b in zip(old.gaps, new.gaps, strict=True))
+    return same_word or bool((_gaps(old) | _gaps(new) == CUT | JOIN).any())
+
+
+def _gaps(line: Annotation) -> Array:
+    return np.frombuffer(line.gaps, np.uint8)
 
 
 def _is_torn(last_line: bytes) -> bool:

@@ -16,10 +16,10 @@ from kywsd.errors import UsageError
 from kywsd.tagger.tagger import Tagger
 from kywsd.text.annotation import UNKNOWN, Annotation
 from kywsd.text.batch import Batch
-from kywsd.text.tagged import FROM_INPUT, NO_TAG, SOURCES, STEM_SUFFIX, UNKNOWN_TAG
+from kywsd.text.tagged import FROM_INPUT, NO_TAG, SOURCES, STEM_SUFFIX, UNKNOWN_TAG, Ranking
 from kywsd.workflows.explanation_terms import Feature, cut_terms, tag_terms
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 20_000
 CAUSES = {
     "classifier": "the features' weights decided",
     "dictionary": "no example of this word was seen, so the dictionary's default decided",
@@ -98,7 +98,7 @@ class Explainer:
         self.analysis = Analysis(self.model, Batch.of([text]))
         self.tagged = self.analysis.tagged()
         self._marked = {} if isinstance(text, str) else {word.start: word for word in text.words}
-        self._unfiltered: dict[int, Decision] = {}
+        self._unfiltered: dict[int, tuple[Decision, Ranking]] = {}
 
     def tag(self, offset: int, level: int | None = None) -> Explanation:
         analysis, number = self.analysis, self.model.sense_level if level is None else level
@@ -125,10 +125,10 @@ class Explainer:
         """As the model sees them, even where something given overrules it."""
         analysis, level = self.analysis, self.model.levels[number]
         if number not in self._unfiltered:
-            self._unfiltered[number] = Decision(level, analysis.words, analysis.pos(number))
-        decision, features = self._unfiltered[number], list[Feature]()
-        starts, counts, tags, confidences = decision.column(self.model.margins).ranking
-        scores = np.zeros(counts[word])
+            decision = Decision(level, analysis.words, analysis.pos(number))
+            self._unfiltered[number] = decision, decision.column(self.model.margins).ranking
+        decision, (starts, counts, tags, confidences) = self._unfiltered[number]
+        scores, features = np.zeros(counts[word]), list[Feature]()
         if counts[word] > 1:
             choice, terms = next(tag_terms(analysis, number, np.array([word])))
             scores = decision.scores[decision.contested.take(decision.rivals.owners) == word]

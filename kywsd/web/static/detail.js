@@ -40,7 +40,8 @@ function senses({ answer, candidates }, choose) {
 function cutEditor(line, token, cuts, choose) {
   const parts = [span("context", slice(line.text, Math.max(0, token.start - 4), token.start))];
   let position = token.start;
-  for (const { start, answer } of cuts) {
+  for (const { start, answer: decided, decided_by } of cuts) {
+    const answer = decided_by === "stem" ? "join" : decided; // The page shows whole words.
     const title = answer === "cut" ? "Join here" : "Cut here";
     const onclick = () => choose(start, answer !== "cut");
     parts.push(slice(line.text, position, start));

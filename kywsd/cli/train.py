@@ -65,7 +65,7 @@ FLAGS = [
     Flag("-global", "N", "one classifier for all words at level N", None, whole_number(1, MAX_LEVELS), True),
     _number("-numtags", "the least number of levels"),
     Flag("-noguess", "", "do not guess the first tag of unknown words"),
-    Flag("-nocontext", "", "tags use only KyTea's features, not neighbouring words or first-level tags"),
+    Flag("-nocontext", "", "use only KyTea's features: no neighbouring words, first tags or corpus words"),
     Flag(
         "-phrase", "", "tags also use the words of the bunsetsu that modify, and are modified by, their own"
     ),

@@ -95,7 +95,7 @@ def _fit(untrained: Segmenter, examples: GapExamples, settings: Settings) -> Seg
         ngrams.append(distinct)
         size += len(distinct)
     del keys
-    weights = solve(numbers.T, ~is_cut, size, settings, damped=True)[:, 0]
+    weights = solve(numbers.T, ~is_cut, size, settings)[:, 0]
     scale = float(np.abs(weights).max()) / _STEPS or 1.0
     steps = np.rint(weights / scale).astype(np.int16)
 

@@ -68,7 +68,7 @@ class _FeatureLines:
         training = self.training
         yield from (str(len(training.labels)), str(len(self.spellings)))
         for row, word in self.spellings.items():
-            yield f"{word} {training.vocabulary.dictionaries[row]}"
+            yield f"{word} {int(training.vocabulary.dictionaries[row]) & ~training.own_mask}"
             for tags in (listings[row] for listings in self.listings):
                 yield " ".join([str(len(tags)), *(f"{tag} {mask}" for tag, mask in tags.items())])
         yield ""
@@ -93,7 +93,7 @@ class _FeatureLines:
                 f"D{dictionary}{EDGE_LETTERS[slot % 3]}{slot // 3 + 1}"
                 for slot, mask in enumerate(features.dictionary_slots[:, gap].tolist())
                 for dictionary in range(mask.bit_length())
-                if mask >> dictionary & 1
+                if (mask & ~self.training.own_mask) >> dictionary & 1
             ]
             names += [
                 f"{_LETTERS[kind]}{at + 1}{self.texts[kind][gap + at : gap + at + n]}"

@@ -17,12 +17,9 @@ class Problem:
     """Most features are *lone*: only one example has them. An example's get equal weights, so share a column.
 
     For k of them its value is the square root of k, which leaves an L2-regularised solution as it was.
-    If `damped`, it is 1, which keeps a crowd of lone features from learning their example by heart.
     """
 
-    def __init__(
-        self, features: Array, size: int, settings: Settings, damped: bool, node_type: np.dtype[np.void]
-    ) -> None:
+    def __init__(self, features: Array, size: int, settings: Settings, node_type: np.dtype[np.void]) -> None:
         counts = np.bincount(features.ravel("K"), minlength=size)
         counts[:FIRST_FEATURE] = 0
         is_lone = (counts == 1) & (not settings.is_sparse)
@@ -37,7 +34,7 @@ class Problem:
         lone, lone_counts = features[lone_places], lone_places.sum(axis=1)
         owners = np.flatnonzero(lone_counts)
         lone_counts = lone_counts[owners]
-        values = np.ones(len(owners)) if damped else np.sqrt(lone_counts)
+        values = np.sqrt(lone_counts)
         table = np.full((len(features), features.shape[1] + 3), ABSENT, np.int32)
         table[:, :-3], table[:, -3] = self._columns[features], ABSENT if settings.nobias else BIAS
         table[owners, -2], table[:, -1] = first_own + owners, _END_OF_EXAMPLE

@@ -44,7 +44,7 @@ class Settings:
     noguess: bool = False
     """Whether unknown words are left without a first-level tag."""
     nocontext: bool = False
-    """Whether levels ignore neighbouring words and the first level's tags."""
+    """Whether features are only KyTea's: no corpus words for cuts, no words or first tags for tags."""
     phrase: bool = False
     """Whether every level has the phrase features too; see `kywsd.engine.phrases`."""
     templates: tuple[str, ...] = ()

@@ -44,11 +44,10 @@ def _c_library() -> ctypes.CDLL:
     return ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
 
 
-def solve(features: Array, labels: Array, size: int, settings: Settings, damped: bool = False) -> Array:
+def solve(features: Array, labels: Array, size: int, settings: Settings) -> Array:
     """Weights of shape (size, classes), by feature number. With two classes, the second's are all 0.
 
     `features` has shape (examples, any) and holds numbers below `size`. Every label from 0 up must occur.
-    For `damped`, see `Problem`.
     """
     classes = int(labels.max()) + 1
     if size * classes > _MOST_WEIGHTS:
@@ -56,7 +55,7 @@ def solve(features: Array, labels: Array, size: int, settings: Settings, damped:
             f"one classifier would have {classes:,} tags and {size:,} features, which is too large; "
             "use -global only for a level with few tags"
         )
-    problem = Problem(features, size, settings, damped, np.dtype(liblinear().feature_node))
+    problem = Problem(features, size, settings, np.dtype(liblinear().feature_node))
     weights = _run(problem, labels, classes, settings)
     if not np.isfinite(weights).all():
         raise KywsdError(f"the solver did not converge with -cost {settings.chosen_cost}; try one nearer 1")

@@ -31,6 +31,7 @@ from kywsd.training.sources import Sources
 from kywsd.training.subwords import Pair, train_subwords
 
 _OWN_LANES, _GLOBAL_LANES = 4, 16
+_LAST_DICTIONARY = 1 << 7
 
 
 class Training:
@@ -40,10 +41,11 @@ class Training:
         self.corpus, self.listed, self.excerpts = sources.load(settings.dictn, progress)
         self.pieces = sources.load_subwords()
         seen, listed = self.corpus.word_keys(), self.listed.word_keys()
-        firsts = np.unique(seen.keys, return_index=True)[1]
-        vocabulary = Vocabulary.of(seen.take(firsts), np.zeros(len(firsts))).extended(
-            listed, self.listed.masks
-        )
+        _, firsts, counts = np.unique(seen.keys, return_index=True, return_counts=True)
+        self.own_mask = self._own_mask()
+        # The rarest words are left out, so that the segmenter still meets words that it does not know.
+        masks = (counts > counts.min(initial=len(seen.keys))) * self.own_mask
+        vocabulary = Vocabulary.of(seen.take(firsts), masks).extended(listed, self.listed.masks)
         self.rows, self.listed_rows = (vocabulary.find(words.keys, words.lengths) for words in (seen, listed))
         self.vocabulary = replace(vocabulary, phraser=phraser)
         self.labels = [
@@ -54,7 +56,9 @@ class Training:
         self.model = Model(
             alphabet=standard_alphabet(),
             vocabulary=self.vocabulary,
-            segmenter=None if settings.nows else untrained_segmenter(settings, bool(self.listed.masks.any())),
+            segmenter=None
+            if settings.nows
+            else untrained_segmenter(settings, bool(vocabulary.dictionaries.any())),
             levels=[plan.untrained for plan in self.plans],
             margins=not settings.gives_probabilities,
         )
@@ -107,6 +111,13 @@ class Training:
                 (items, owners, bounds), scores = level.score(context.words, None, part, choices[part])
                 pos[part] = level.choices.tags[items[np.lexsort((-scores, owners))[bounds[:-1]]]]
         return pos
+
+    def _own_mask(self) -> int:
+        """The corpus's own words are one more dictionary for the segmenter, if there is room for one."""
+        settings, is_taken = self.settings, self.listed.masks.max(initial=0) >= _LAST_DICTIONARY
+        return (
+            0 if is_taken or self.excerpts.lines or settings.nows or settings.nocontext else _LAST_DICTIONARY
+        )
 
     def _depth(self) -> int:
         settings = self.settings

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kywsd.engine.choices import NO_CHOICE, Choices
+from kywsd.engine.confinement import STYLE, Confinement
 from kywsd.engine.features import Features
 from kywsd.engine.hashing import MISSING, KeyIndex, scramble
 from kywsd.engine.subword import SubwordModel
@@ -71,6 +72,7 @@ class Level:
     subwords: SubwordModel | None = None
     """Guesses for the words that have no candidates."""
     vectors: VectorTerm | None = None
+    confinement: Confinement | None = None
 
     @lazy
     def features(self) -> Features:
@@ -102,7 +104,8 @@ class Level:
         if not len(targets) or (not len(blocks.items) and self.vectors is None):
             return candidates, scores
         values = self.features.values(words, pos, targets)
-        sums = self._block_sums(self.features.keys_of(values), blocks)
+        salts = self.salts_at(words, targets.take(blocks.owners), self.choices.salts.take(blocks.items))
+        sums = self._block_sums(self.features.keys_of(values), blocks, salts)
         for cells in self.cell_numbers(candidates, blocks):
             scores += sums.take(cells)
         if self.vectors is not None:
@@ -113,19 +116,25 @@ class Level:
             scores += self.vectors.scores(context, candidates.owners, tags)
         return candidates, scores
 
+    def salts_at(self, words: Words, targets: Array, salts: Array) -> Array:
+        """The salts that blocks have where they score these words."""
+        if self.confinement is None:
+            return salts
+        return self.confinement.applied(salts, words.property(STYLE).take(targets))
+
     def cell_numbers(self, candidates: Ragged, blocks: Ragged) -> Array:
         """Shape (cells, candidates): where each cell is among all the blocks' lanes, or -1."""
         cells = self.choices.cells.take(candidates.items, axis=1)
         return np.where(cells < 0, -1, cells + (blocks.bounds * self.choices.lanes).take(candidates.owners))
 
-    def _block_sums(self, word_keys: Array, blocks: Ragged) -> Array:
+    def _block_sums(self, word_keys: Array, blocks: Ragged, salts: Array) -> Array:
         """Each lane of each block, and then a zero, for the cells that are not there."""
         lanes = self.choices.lanes
         sums = np.zeros(len(blocks.items) * lanes + 1, np.int32)
         step = max(1, _MAX_CELLS // (lanes * max(1, len(word_keys))))
         for start in range(0, len(blocks.items), step):
             keys = word_keys.take(blocks.owners[start : start + step], axis=1)
-            keys += self.choices.salts.take(blocks.items[start : start + step])
+            keys += salts[start : start + step]
             sums[start * lanes : (start + keys.shape[1]) * lanes] = self.weights.total(keys).ravel()
         return sums
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kywsd.engine.choices import Choices
+from kywsd.engine.confinement import Confinement
 from kywsd.engine.hashing import KeyIndex
 from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.level import Level, PosCases
@@ -47,7 +48,7 @@ _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Model, Alphabet, Vocabulary, Segmenter, Level, Choices, PosCases, Morphology, KeptWords),
-        *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores),
+        *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores, Confinement),
     )
 }
 _RARE_CLASSES = {"Phraser": "phraser", "Scorer": "phraser", "Thesaurus": "phrases", "Speller": "speller"}

@@ -93,8 +93,14 @@ class ChoiceEditor:
             kin = next((one for one in old if one.form == candidate.form), old[0])
             self._readings[candidate.tag] = Note.of(self.level, kin.tag).readings
 
-    def finished(self, keys: Array | None = None, rows: Array | None = None) -> Model:
-        """The model with the edits, and with more weights."""
+    def continued(self) -> ChoiceEditor:
+        """An editor of the model as it now stands, with the same words loaded."""
+        editor = ChoiceEditor(self.finished(), self.number)
+        editor.choices, editor.families = self.choices, self.families
+        return editor
+
+    def finished(self) -> Model:
+        """The model with the edits."""
         level, levels = self.level, list(self.model.levels)
         if self.number == 0 and self.model.morphology is not None:
             for name in [name for name in self._new_tags if name.startswith(("動詞", "形容詞"))]:
@@ -105,8 +111,6 @@ class ChoiceEditor:
             notes = {tag: Note("", readings).record() for tag, readings in self._readings.items()}
             level = replace(level, tags=level.tags.extended(self._new_tags))
             level = replace(level, notes=level.notes and level.notes.updated(notes))
-        if keys is not None and rows is not None:
-            level = replace(level, weights=level.weights.plus(keys, rows))
         levels[self.number] = level
         return replace(self.model, levels=levels)
 

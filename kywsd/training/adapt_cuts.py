@@ -16,7 +16,7 @@ from kywsd.engine.segmenter import Segmenter
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN, Annotation
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.training.adapt_labels import analyses, nats
-from kywsd.training.adapt_weights import corrections, occurrences
+from kywsd.training.adapt_weights import Correction, occurrences
 from kywsd.training.online import Examples, Schedule
 from kywsd.training.online_examples import labelled_gaps
 
@@ -53,10 +53,11 @@ def with_cuts(model: Model, lines: Sequence[Annotation]) -> Model:
         right=np.stack((is_cut, ~is_cut), 1).ravel(),
     )
     rarities = (keys != 0) * _LONGER_IS_RARER**lengths / occurrences(keys, keys).clip(1)
-    index, weights = corrections(examples, 1, _SCHEDULE, ones * segmenter.scale * nats(model), rarities)
-    found, firsts = np.unique(index.find(keys), return_index=True)
+    correction = Correction(examples, 1, _SCHEDULE, ones * segmenter.scale * nats(model))
+    correction.repair(rarities)
+    found, firsts = np.unique(correction.rows, return_index=True)
     rows = np.zeros((len(found), segmenter.ngrams.lanes), np.int32)
-    rows[np.arange(len(found)), lanes.take(firsts % len(places))] = weights[found, 0]
+    rows[np.arange(len(found)), lanes.take(firsts % len(places))] = correction.weights[found, 0]
     return replace(
         model, segmenter=replace(segmenter, ngrams=segmenter.ngrams.plus(ngrams.take(firsts), rows))
     )

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kywsd.engine.choices import Candidate, Choice, Choices
+from kywsd.engine.confinement import STYLE, Confinement
+from kywsd.engine.features import template_keys
 from kywsd.engine.level import Level
+from kywsd.engine.model import Model
 from kywsd.text.arrays import Array, rows_of
 from kywsd.training.adapt_background import Background
 from kywsd.training.adapt_choices import ChoiceEditor, Family
 from kywsd.training.adapt_labels import Case
-from kywsd.training.adapt_weights import corrections, occurrences
+from kywsd.training.adapt_weights import Correction, occurrences
 from kywsd.training.online import Examples, Schedule
 
 MOST_LANES = 4
-_SCHEDULE = Schedule(rate=0.12, epochs=10, batch=128, damping=0.5, dropout=0.3)
+_SCHEDULE = Schedule(rate=0.85, epochs=8, batch=128, damping=0.5, dropout=0.3)
+"""The rate is for one feature; more features each learn more slowly."""
 _STAND_INS_PER_LABEL, _MOST_STAND_INS = 8, 160
 _STAND_IN_WEIGHT = 1.0
-_STYLE, _STYLE_PACE = "style", 8
+_ENOUGH_FOR_A_STYLE, _FOREIGN_BELOW, _SHARE_ABROAD = 200, 0.06, 0.3
 
 Cells = dict[Case, dict[int, tuple[int, int]]]
 """The new cells, by the place of their candidate in its choice."""
@@ -38,54 +43,65 @@ class Lesson(NamedTuple):
     weight: float = 1.0
 
 
-def learn_tags(editor: ChoiceEditor, lessons: list[Lesson], keys: Array, cells: Cells) -> tuple[Array, Array]:
-    """Keys and rows for the level's weight table. `keys` has shape (lessons, features)."""
-    background, labelled = Background(editor.model, editor.number), len(lessons)
-    commonness = occurrences(keys, background.keys) + 100.0 * background.is_about_word
+def learn_tags(editor: ChoiceEditor, lessons: list[Lesson], keys: Array, cells: Cells) -> Model:
+    """The editor's model, with weights for the cells. `keys` has shape (lessons, features)."""
+    background, model = Background(editor.model, editor.number), editor.finished()
+    level, labelled = model.levels[editor.number], len(lessons)
+    commonness = occurrences(keys, background.keys) + 100 * background.is_about_word
+    foreign, is_abroad = _foreign_styles(level, keys)
     stand_ins, stand_in_keys = _stand_ins(lessons, keys, background)
-    lessons, keys = lessons + stand_ins, np.concatenate((keys, *stand_in_keys))
+    lessons, lanes = lessons + stand_ins, min(MOST_LANES, level.choices.lanes)
+    examples, owners, salts = _examples(editor, lessons, np.concatenate((keys, *stand_in_keys)), cells, lanes)
+    units = np.array([editor.unit(lesson.case) for lesson in lessons]).take(owners)
+    schedule = _SCHEDULE._replace(rate=_SCHEDULE.rate / max(1, keys.shape[1]) ** 0.5)
+    correction = Correction(examples, lanes, schedule, units)
+    if foreign:
+        correction.copy_abroad(_SHARE_ABROAD, is_abroad.take(owners, mode="clip"))
+        level = replace(level, confinement=Confinement.of(salts, foreign, level.confinement))
 
-    level_lanes = editor.level.choices.lanes
-    lanes, cases = min(MOST_LANES, level_lanes), {case: n for n, case in enumerate(cells)}
-    new_cells_only = (
+    # What the fit leaves wrong is mended through the features that other text is least likely to have.
+    rarities, real = np.zeros(examples.keys.shape, np.float32), slice(owners.searchsorted(labelled))
+    own = examples.keys[real]
+    rarities[real] = (own != 0) / (occurrences(own, own) + commonness[owners[real]]).clip(1) ** 2
+    correction.repair(rarities)
+    rows = np.pad(correction.weights, ((0, 0), (0, level.choices.lanes - lanes)))
+    level = replace(level, weights=level.weights.plus(correction.index.keys, rows))
+    return replace(model, levels=[level if n == editor.number else old for n, old in enumerate(model.levels)])
+
+
+def _examples(
+    editor: ChoiceEditor, lessons: list[Lesson], keys: Array, cells: Cells, lanes: int
+) -> tuple[Examples, Array, Array]:
+    """Examples that have only the new cells; then each block's lesson, and its salt."""
+    cases = {case: number for number, case in enumerate(cells)}
+    choices, numbers = Choices.empty(lanes).extended(
         Choice(tuple(Candidate(0, 0, (own[n],) if n in own else ()) for n in range(len(choice.candidates))))
         for own, choice in ((cells[case], editor.choices[case]) for case in cases)
     )
-    choices, numbers = Choices.empty(lanes).extended(new_cells_only)
     numbers = numbers[[cases[lesson.case] for lesson in lessons]]
-    candidates, blocks = (
-        rows_of(choices.bounds, numbers),
-        rows_of(choices.block_bounds, choices.scorers[numbers]),
-    )
-    block_keys = keys.take(blocks.owners, axis=0)
+    candidates = rows_of(choices.bounds, numbers)
+    blocks = rows_of(choices.block_bounds, choices.scorers[numbers])
+    keys, salts = keys.take(blocks.owners, axis=0), choices.salts.take(blocks.items)
     examples = Examples(
         weights=np.array([lesson.weight for lesson in lessons], np.float32),
         block_counts=np.diff(blocks.bounds),
         candidate_counts=np.diff(candidates.bounds),
-        keys=np.where(block_keys, block_keys + choices.salts.take(blocks.items)[:, None], 0),
+        keys=np.where(keys, keys + salts[:, None], 0),
         cells=choices.cells.take(candidates.items, axis=1).T.astype(np.int32),
         offsets=np.array([score for lesson in lessons for score in lesson.scores], np.float32),
         right=np.array([right for lesson in lessons for right in lesson.right]),
     )
-    rarities, real = np.zeros(examples.keys.shape, np.float32), slice(blocks.bounds[labelled])
-    uses = occurrences(examples.keys[real], examples.keys[real]) + commonness.take(
-        blocks.owners[real], axis=0
-    )
-    rarities[real] = (examples.keys[real] != 0) / uses.clip(1e-6) ** 2
-    units = np.array([editor.unit(lesson.case) for lesson in lessons]).take(blocks.owners)
-    index, weights = corrections(
-        examples, lanes, _SCHEDULE, units, rarities, _paces(editor.level, background)
-    )
-    return index.keys, np.pad(weights, ((0, 0), (0, level_lanes - lanes)))
+    return examples, blocks.owners, salts
 
 
-def _paces(level: Level, background: Background) -> Array:
-    """Labels mostly say that a sense is commoner in their kind of text.
-
-    A model that tells styles apart learns that for their style, and not for the word wherever it stands.
-    """
-    is_style = np.array([template == _STYLE for template in level.features.templates], bool)
-    return np.where(is_style, _STYLE_PACE, ~(background.is_about_word & is_style.any()))
+def _foreign_styles(level: Level, keys: Array) -> tuple[int, Array]:
+    """A bit for each style that many labels show to be rare in their text, and which labels have those."""
+    templates = level.features.templates
+    if STYLE not in templates or len(keys) < _ENOUGH_FOR_A_STYLE:
+        return 0, np.zeros(len(keys), bool)
+    styles, own = template_keys(STYLE, np.arange(16)[None]), keys[:, templates.index(STYLE)]
+    rare = np.flatnonzero(occurrences(styles, own) < _FOREIGN_BELOW * len(own))
+    return int((1 << rare).sum()), occurrences(own, styles[rare]) > 0
 
 
 def _stand_ins(

@@ -84,3 +84,9 @@ def read_labels(model: Model, number: int, lines: Sequence[Annotation]) -> tuple
 def entry_of(word: str, tags: tuple[tuple[str, ...], ...] = (), origin: str = "") -> Annotation:
     """A line that is one word, as in a dictionary."""
     return Annotation.of_words(word, [Word(0, len(word), tags)], origin)
+
+
+def spellings(model: Model, words: Sequence[str]) -> list[str]:
+    """Normalised, as in a `Case`."""
+    encoded = model.alphabet.encode(Batch.of(words), padding=1)
+    return encoded.spell(1, len(encoded.symbols)).split("\n")[: len(words)]

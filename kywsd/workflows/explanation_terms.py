@@ -35,14 +35,15 @@ def tag_terms(analysis: Analysis, number: int, targets: Array) -> Iterator[tuple
     values = level.features.values(analysis.words, analysis.pos(number), targets)
     keys, contexts = level.features.keys_of(values), values[level.features.extra_rows]
     choices = level.choices.unpacked(analysis.decision(number).choices.take(targets))
-    for choice, own_keys, context, names in zip(
-        choices, keys.T, contexts.T, tag_feature_names(analysis, number, targets), strict=True
+    for target, choice, own_keys, context, names in zip(
+        targets, choices, keys.T, contexts.T, tag_feature_names(analysis, number, targets), strict=True
     ):
         weights = np.zeros((len(choice.candidates), 1 + len(names)))
         for row, candidate in zip(weights, choice.candidates, strict=True):
             row[0] = candidate.prior
             for salt, lane in candidate.cells:
-                row[1 : 1 + len(keys)] += level.weights.gather(own_keys + np.uint64(salt))[:, lane]
+                salts = level.salts_at(analysis.words, target[None], np.array([salt], np.uint64))
+                row[1 : 1 + len(keys)] += level.weights.gather(own_keys + salts)[:, lane]
         if level.vectors is not None and len(choice.candidates) > 1:
             tags = np.array([candidate.tag for candidate in choice.candidates])
             weights[:, 1 + len(keys) :] = level.vectors.terms(context, tags)

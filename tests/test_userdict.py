@@ -93,6 +93,7 @@ def test_tables_read_as_the_plain_form_does(tmp_path, name, content):
     [
         ("a.txt", "窓/名詞\n赤い 花/名詞", "a.txt:2: a dictionary has one word a line"),
         ("a.txt", "窓\n" + "あ" * 256, "a.txt:2: a word may have at most"),
+        ("a.txt", "窓\t名詞", "a.txt:1: a word holds a tab"),
         ("a.csv", "窓,名詞\n,名詞", "a.csv:2: each row needs a word"),
         ("a.csv", '窓,名詞\n"扉,名詞\n', "a.csv:2: cannot read the row"),
         ("a.csv", "窓,1,2,3,名詞", "a.csv:1: expected at most word, pos, sense"),

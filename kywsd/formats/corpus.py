@@ -71,6 +71,8 @@ def read_dictionary(
             yield _tabled_entry(row["word"], row["pos"], row["sense"], origin)
         return
     for entry in read_corpus(path, "full", encoding, delimiters):
+        if len(entry.text) > 1 and "\t" in entry.text:
+            raise InputError("a word holds a tab; if this is a table, name the file .tsv", entry.origin)
         if len(entry.words) > 1:
             advice = f"put a backslash before a {delimiters.wordbound!r} inside a word or tag"
             raise InputError(f"a dictionary has one word a line; {advice}", entry.origin)

@@ -42,8 +42,9 @@ def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, li
         except StopIteration:
             return
         except csv.Error as error:
-            advice = 'a cell that holds a " must be in quotes, with its own doubled'
-            raise InputError(f"cannot read the row ({error}); {advice}", origin) from None
+            cause = str(error).partition(" - ")[0]
+            advice = 'lines end in LF or CRLF, and a cell with a " is in quotes, with its own doubled'
+            raise InputError(f"cannot read the row ({cause}); {advice}", origin) from None
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -96,9 +97,9 @@ def read_table(
 
 
 def _check_delimiter(rows: list[tuple[str, list[str]]]) -> None:
-    """Rows that are all one cell, and all hold another delimiter, would be taken for long words."""
+    """A row that has another delimiter would be taken for one long cell."""
     for mark, called in (("\t", "tabs"), (";", "semicolons"), (",", "commas"), ("|", "bars")):
-        if all(len(cells) == 1 for _, cells in rows) and 2 * sum(mark in c[0] for _, c in rows) > len(rows):
+        if 2 * sum(len(cells) == 1 and mark in cells[0] for _, cells in rows) > len(rows):
             advice = "save it with commas as .csv, or with tabs as .tsv"
             raise InputError(f"the table seems to have {called} between its cells; {advice}", rows[0][0])
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import os
-import random
 import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,13 +16,12 @@ from corpora.recipe import cuts, pos, senses
 from corpora.recipe.affinity import Vectors
 from corpora.recipe.calibration import calibrated, fit_factors
 from corpora.recipe.card import CARD
-from corpora.recipe.examples import read_examples
-from corpora.recipe.labels import LABEL_FOLDER, Label, read_labels
+from corpora.recipe.labels import Label
 from corpora.recipe.materials import count_words, list_words, teacher_text
-from corpora.recipe.sense_choices import dictionary_level, entry_of
+from corpora.recipe.sense_choices import dictionary_level
 from corpora.recipe.sharing import describe_senses, slot_inputs
 from corpora.recipe.sources import DataFolder, sentence_hash
-from corpora.recipe.tatoeba import tatoeba_labels
+from corpora.recipe.supervision import Supervision
 from corpora.recipe.teacher import gold, teach
 from corpora.recipe.text import lessons, marked_spans
 from corpora.recipe.vectors import read_vectors
@@ -35,39 +32,7 @@ from kywsd.storage.atomic import check_writable
 from kywsd.storage.model_file import read_model, write_model
 from kywsd.text.alphabet import standard_alphabet
 
-NO_SENSE_WEIGHT, TATOEBA_WEIGHT, EXAMPLE_WEIGHT = 0.5, 0.5, 0.3
-MOST_TATOEBA_LABELS = 400
-"""For one entry. Tatoeba tags 彼 22,000 times."""
-
 _START = time.monotonic()
-
-
-class Supervision:
-    """Everything that says which sense a word has."""
-
-    def __init__(self, folder: DataFolder, entries: list[Entry], with_tatoeba: bool = True) -> None:
-        self.sampled = read_labels(folder, [LABEL_FOLDER / "first.tsv"])
-        """Random occurrences of each word, so their senses are in natural proportions."""
-        self.chosen = read_labels(folder, sorted(LABEL_FOLDER.glob("round*.tsv")))
-        self.written = read_examples(LABEL_FOLDER.parent / "examples.tsv")
-        tatoeba = tatoeba_labels(folder, entries) if with_tatoeba else []
-        random.Random(0).shuffle(tatoeba)
-        self.tatoeba: list[Label] = []
-        counts: Counter[str] = Counter()
-        for label in tatoeba:
-            counts[entry_of(label.senses[0])] += 1
-            if counts[entry_of(label.senses[0])] <= MOST_TATOEBA_LABELS:
-                self.tatoeba.append(label)
-
-    def weighted(self) -> list[tuple[Label, float]]:
-        parts = (
-            (self.sampled + self.chosen, 1),
-            (self.tatoeba, TATOEBA_WEIGHT),
-            (self.written, EXAMPLE_WEIGHT),
-        )
-        return [
-            (one, weight if one.senses else NO_SENSE_WEIGHT) for labels, weight in parts for one in labels
-        ]
 
 
 def dictionary_model(
@@ -142,12 +107,17 @@ def main() -> None:
     parser.add_argument(
         "--stage", help="keep the model without sense weights here, and reuse it if it exists"
     )
+    parser.add_argument(
+        "--withhold", help="span JSON Lines whose words get no labels, to measure the fallback"
+    )
     arguments = parser.parse_args()
     check_writable(arguments.output)
     gc.disable()  # The build makes millions of small objects and no cycles.
     folder, vectors = DataFolder(arguments.data), read_vectors(arguments.wheel)
     entries = list(read_jmdict(folder.jmdict))
     labels = Supervision(folder, entries, not arguments.no_tatoeba)
+    if arguments.withhold:
+        labels.withhold(arguments.withhold, entries)
     if arguments.stage and os.path.exists(arguments.stage):
         model = read_model(arguments.stage)
     else:

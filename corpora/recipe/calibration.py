@@ -11,7 +11,7 @@ from corpora.recipe.senses import Located
 from kywsd.engine.level import Level
 from kywsd.text.arrays import Array, softmax
 
-_FACTORS = np.arange(0.5, 1.5, 0.02)
+_FACTORS = np.arange(0.5, 2, 0.02)
 
 
 def fit_factors(level: Level, held_out: Sequence[Located]) -> tuple[float, float]:

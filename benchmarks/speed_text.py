@@ -1,4 +1,4 @@
-"""The texts that speed is measured on: the ends of four corpora, whose starts alone were used for profiling."""
+"""The texts that speed is measured on: the ends of four corpora. Profiling uses only their starts."""
 
 from __future__ import annotations
 

@@ -50,7 +50,7 @@ _SHARES = {
 
 def make(data: str, model: str, round_number: str, count: str, folder: str) -> None:
     sources, shuffler = DataFolder(data), random.Random(int(round_number))
-    source_of = {}
+    source_of: dict[str, str] = {}
     for source, limit in POOL_CHARACTERS.items():
         lines = [line for line in sources.sentences(source) if len(line) <= _LONGEST_SENTENCE]
         shuffler.shuffle(lines)
@@ -105,9 +105,8 @@ def _write_sheet(
         lines += ["", f"## {questions[0].lemma}", *_describe(senses, entries)]
         for text, start, end, *_ in questions:
             key.append([source_of[text], text, start, end, senses])
-            lines.append(
-                f"{len(key)} {text[max(0, start - _BEFORE) : start]}【{text[start:end]}】{text[end : end + _AFTER]}"
-            )
+            before, after = text[:start][-_BEFORE:], text[end:][:_AFTER]
+            lines.append(f"{len(key)} {before}【{text[start:end]}】{after}")
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     path.with_suffix(".key").write_text(json.dumps(key), encoding="utf-8")
 

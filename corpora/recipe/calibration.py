@@ -15,7 +15,7 @@ _FACTORS = np.arange(0.5, 2, 0.02)
 
 
 def fit_factors(level: Level, held_out: Sequence[Located]) -> tuple[float, float]:
-    """The factors that make labels which the level has not seen likeliest: for dictionary defaults, and the rest."""
+    """The factors that make unseen labels likeliest: one for dictionary defaults, one for the rest."""
     losses = np.zeros((2, len(_FACTORS)))
     for words, pos, targets, right_tags, weights in held_out:
         choices = level.choose(words, pos)[targets]

@@ -92,7 +92,7 @@ def _words(taught: Taught) -> Iterator[tuple[str, int]]:
 def prior_examples(labels: list[Label]) -> list[Example]:
     """The labels whose span the teacher takes for one word, with its POS."""
     taught = teach([label.text for label in labels])
-    firsts, examples = np.cumsum(taught.word_counts) - taught.word_counts, []
+    firsts, examples = np.cumsum(taught.word_counts) - taught.word_counts, list[Example]()
     for label, first, count in zip(labels, firsts.tolist(), taught.word_counts.tolist(), strict=True):
         ends = list(accumulate(taught.lengths[first : first + count].tolist()))
         words = dict(zip(zip([0, *ends], ends, strict=False), taught.pos[first : first + count], strict=True))

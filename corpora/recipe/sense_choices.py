@@ -5,7 +5,6 @@ Weights belong to a JMdict entry, not to a word, so all its spellings and inflec
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -25,7 +24,6 @@ from kywsd.formats.jmdict import Entry
 from kywsd.text.alphabet import TYPE_LETTERS, standard_alphabet
 from kywsd.text.arrays import narrowest
 from kywsd.text.strings import StringPool
-from kywsd.text.tagged import NO_SENSE
 
 LANES, SCALE = 4, 1 / 24
 _SENSELESS = "助詞", "助動詞", "名詞-数詞", "記号", "補助記号", "空白"
@@ -92,7 +90,8 @@ def dictionary_level(
 def _form(surface: str, meaning: Meaning) -> Form:
     if not meaning.stem_length and meaning.lemma == surface:
         return 0, 0, ""
-    kept = len(os.path.commonprefix([surface[: meaning.stem_length or None], meaning.lemma]))
+    stem = surface[: meaning.stem_length or None]
+    kept = max(length for length in range(len(stem) + 1) if meaning.lemma.startswith(stem[:length]))
     return meaning.stem_length, kept, meaning.lemma[kept:]
 
 

@@ -70,7 +70,7 @@ class Vocabulary:
     attributes: dict[str, Array] = field(default_factory=dict)
     """Further integers for each word, which features may name."""
     group_attributes: dict[str, Array] = field(default_factory=dict)
-    """The same for each value of the attribute GROUP, which a word shares with its forms and near-synonyms."""
+    """The same by the attribute GROUP, which a word shares with its forms and near-synonyms."""
     phraser: Phraser | None = None
     """Finds the bunsetsu, roles and thesaurus classes that phrase features name."""
 

@@ -7,10 +7,10 @@ import json
 import numpy as np
 
 from kywsd.formats.numbers import decimals, integers
-from kywsd.formats.pieces import Mark, Pieces, join
-from kywsd.formats.writer import Memo, Style, Writer, entry_keys, lists
+from kywsd.formats.pieces import Mark, Pieces, join, slices
+from kywsd.formats.writer import Memo, Style, Writer, entry_keys, lists, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array
-from kywsd.text.tagged import NO_SENSE, NO_TAG, SOURCES, UNKNOWN_TAG, Column, Tagged
+from kywsd.text.tagged import NO_TAG, SOURCES, Column, Tagged
 
 # JSON allows the last three, but `str.splitlines` and some other readers take them for line ends.
 _ESCAPED = "".join(map(chr, range(32))).replace("\n", "") + '"\\\x85\u2028\u2029'
@@ -27,17 +27,61 @@ class JsonlWriter(Writer):
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self.escapes = _ESCAPES
-        self._entries, self._senses = Memo(), Memo()
+        self._entries, self._senses, self._headwords = Memo(), Memo(), Memo()
+        self.counts_lines = style.expressions
+        self._continues_list = False
+        """Whether the unfinished line has had an expression."""
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         size, surfaces, ends_line = len(tagged.starts), self.surfaces(tagged), tagged.ends_line
-        text = [Mark(b'{"text":"', tagged.starts_line), surfaces, Mark(b'","tokens":[', ends_line)]
+        text: list[Pieces | Mark] = [
+            Mark(b'{"text":"', tagged.starts_line),
+            surfaces,
+            Mark(b'","tokens":[', ends_line),
+        ]
         words = (~ends_line).nonzero()[0]
         tokens = self._tokens(tagged.take(words), surfaces.take(words), tagged.offsets_in_line.take(words))
         # An LF has no object, so it borrows the empty end of the one before.
         tokens = tokens.merged(np.concatenate(([0], (~ends_line).cumsum())))
         between = Mark(b",", ~(tagged.starts_line | ends_line))
-        return [join(size, text), join(size, [between, tokens, Mark(b"]}\n", ends_line)])]
+        if not self.style.expressions:
+            return [join(size, text), join(size, [between, tokens, Mark(b"]}\n", ends_line)])]
+        return [
+            join(size, text),
+            join(size, [between, tokens, Mark(b'],"expressions":[', ends_line)]),
+            join(size, [self._expressions(tagged), Mark(b"]}\n", ends_line)]),
+        ]
+
+    def _expressions(self, tagged: Tagged) -> Pieces:
+        """Each in the row of its first token."""
+        spans = tagged.find_expressions()
+        bounds = spans.starts.searchsorted(np.append(tagged.starts, tagged.ends[-1]))
+        own = slice(bounds[0], bounds[-1])
+        starts, ends, headwords = spans.starts[own], spans.ends[own], spans.headwords[own]
+        tokens = tagged.starts.searchsorted(starts, "right") - 1
+        line_starts = (tagged.starts - tagged.offsets_in_line).take(tokens)
+        is_later = np.concatenate(([False], np.diff(line_starts) == 0))[: len(starts)]
+        is_later[:1] = self._continues_list and not tagged.starts_line[: tokens[:1].sum() + 1].any()
+        if len(starts) or tagged.ends_line.any():
+            self._continues_list = len(starts) > 0 and not tagged.ends_line[tokens[-1] :].any()
+
+        def fields(row: int) -> bytes:
+            lemma, reading, senses = spans.entry(int(headwords[row]))
+            listed = ",".join(f'{{"sense":{_quoted(s)},"gloss":{_quoted(gloss)}}}' for s, gloss in senses)
+            return f',"lemma":{_quoted(lemma)},"reading":{_quoted(reading)},"senses":[{listed}]}}'.encode()
+
+        surfaces = slices(tagged.text, np.stack((starts, ends), axis=1).ravel(), self.escapes)
+        parts: list[Pieces | Mark] = [
+            *(Mark(b",", is_later), Mark(b'{"surface":"'), surfaces.take(np.arange(len(starts)) * 2)),
+            *(
+                Mark(b'","start":'),
+                integers(starts - line_starts),
+                Mark(b',"end":'),
+                integers(ends - line_starts),
+            ),
+            self._headwords.pieces(headwords + 1, fields),
+        ]
+        return join(len(starts), parts).merged(bounds - bounds[0])
 
     def _tokens(self, tagged: Tagged, surfaces: Pieces, starts: Array) -> Pieces:
         size, level, is_ending = len(starts), tagged.lexicon.sense_level, tagged.words < 0
@@ -88,10 +132,7 @@ class JsonlWriter(Writer):
 
     def _sense_fields(self, tagged: Tagged, column: Column, tags: Array) -> Pieces:
         def fields(row: int) -> bytes:
-            tag = int(tags[row])
-            name = NO_SENSE if tag == NO_TAG else column.name(tag)
-            sense = None if name in (NO_SENSE, UNKNOWN_TAG) else name
-            gloss = tagged.lexicon.gloss(tag) if sense and tag < len(column.pool) else None
+            sense, gloss = sense_and_gloss(tagged, column, int(tags[row]))
             return f'"sense":{_quoted(sense)},"gloss":{_quoted(gloss)},"confidence":'.encode()
 
-        return self._senses.pieces(np.where(tags < len(column.pool), tags + 2, 0), fields)
+        return self._senses.pieces(tag_keys(column, tags), fields)

@@ -27,7 +27,8 @@ class TokWriter(Writer):
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self.wordbound, self.tagbound, self.elembound = (mark.encode() for mark in style.delimiters[:3])
-        self.escapes = _backslashed(style.delimiters.wordbound)
+        # Doubled, because in KyTea's files a backslash before a single delimiter is the end of a word.
+        self.escapes = {mark: text + mark for mark, text in _backslashed(style.delimiters.wordbound).items()}
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         return [self.line_of(tagged, [self.surfaces(tagged), *self.unknown_mark(tagged)])]
@@ -87,10 +88,8 @@ class ConfWriter(FullWriter):
     """The full line with all candidates, the gaps' confidences, each level's, and an empty line."""
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
-        is_word, lines = (
-            ~tagged.ends_line,
-            [[self.surfaces(tagged), *self.tags(tagged)], [self._gaps(tagged)]],
-        )
+        is_word = ~tagged.ends_line
+        lines: list[Parts] = [[self.surfaces(tagged), *self.tags(tagged)], [self._gaps(tagged)]]
         for column in tagged.columns:
             if column.predicted:
                 ranking = column.ranking.top(self.style.tagmax)
@@ -112,7 +111,7 @@ class ConfWriter(FullWriter):
         """For each token, the gaps before its characters."""
         in_line, has_gap, bounds = _characters(tagged)
         values = np.nan_to_num(tagged.gap_confidences()[tagged.starts[0] : tagged.ends[-1]])
-        numbers = [Mark(self.wordbound, has_gap & (in_line > 1)), decimals(values).only(has_gap)]
+        numbers: Parts = [Mark(self.wordbound, has_gap & (in_line > 1)), decimals(values).only(has_gap)]
         return join(len(values), numbers).merged(bounds)
 
 
@@ -130,7 +129,7 @@ class PartWriter(FullWriter):
         is_open = np.isnan(tagged.gap_confidences()[tagged.starts[0] : tagged.ends[-1]])
         is_cut = np.zeros_like(has_gap)
         is_cut[bounds[:-1]] = True
-        characters = [
+        characters: Parts = [
             Mark(marks.hasbound.encode(), has_gap & is_cut),
             Mark(marks.nobound.encode(), has_gap & ~is_cut & ~is_open),
             Mark(marks.unkbound.encode(), has_gap & ~is_cut & is_open),

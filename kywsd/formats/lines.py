@@ -101,7 +101,7 @@ def _decodable_start(decoder: codecs.IncrementalDecoder, error: UnicodeError) ->
 
 def split_lines(pieces: Iterator[str], name: str) -> Iterator[list[tuple[str, str]]]:
     """Regroup `read_text`'s pieces into the whole lines that have arrived, each as (`file:line`, text)."""
-    number, partial, size = 1, [], 0
+    number, partial, size = 1, list[str](), 0
     for piece in pieces:
         *lines, rest = piece.split("\n")
         if lines:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.pieces import Mark, Pieces, escape, join, slices
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.strings import StringPool
-from kywsd.text.tagged import UNKNOWN_TAG, Column, Tagged
+from kywsd.text.tagged import NO_SENSE, NO_TAG, UNKNOWN_TAG, Column, Tagged
 
 _SPOOL_BYTES = 1 << 20
 
@@ -25,6 +26,7 @@ class Style(NamedTuple):
     tagmax: int = 3
     lemmas: bool = False
     """Whether each word's dictionary form follows its tags."""
+    expressions: bool = False
 
 
 class Writer:
@@ -36,6 +38,8 @@ class Writer:
 
     counts_lines = False
     """Whether `sections` too must be called in order, rather than from any thread."""
+    whole_words = False
+    """Whether the format needs stems joined to their desinences."""
 
     def __init__(self, style: Style) -> None:
         self.style = style
@@ -47,7 +51,7 @@ class Writer:
         raise NotImplementedError
 
     def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
-        """Call in order of input. If a line spans several calls, its later sections wait in temporary files."""
+        """Call in order of input. If a line spans several calls, its later sections wait on disk."""
         if not len(tagged.starts):
             return
         sections = sections or self.sections(tagged)
@@ -58,7 +62,7 @@ class Writer:
         parts = []
         for section in sections:
             edges, data = bounds_of(section.lengths).take(line_bounds).tolist(), section.data
-            parts.append([data[start:end] for start, end in zip(edges, edges[1:], strict=False)])
+            parts.append([data[start:end] for start, end in pairwise(edges)])
         *lines, unfinished = zip(*parts, strict=True)
         if self._spools and lines:
             yield from self._spool(lines.pop(0))
@@ -137,6 +141,17 @@ class Memo:
         ]
         inverse[unkeyed] = np.arange(len(unkeyed)) + len(strings)
         return Pieces.of([*strings, *map(make, unkeyed.tolist())]).take(inverse)
+
+
+def tag_keys(column: Column, tags: Array) -> Array:
+    """For `Memo`. A tag that is not the model's has its number only within one batch, so it has no key."""
+    return np.where(tags < len(column.pool), tags + 2, 0)
+
+
+def sense_and_gloss(tagged: Tagged, column: Column, tag: int) -> tuple[str | None, str | None]:
+    name = NO_SENSE if tag == NO_TAG else column.name(tag)
+    sense = None if name in (NO_SENSE, UNKNOWN_TAG) else name
+    return sense, tagged.lexicon.gloss(tag) if sense and tag < len(column.pool) else None
 
 
 def entry_keys(tagged: Tagged) -> Array:

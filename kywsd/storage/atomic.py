@@ -1,4 +1,4 @@
-"""Replacing a file so that readers, and a crash at any moment, find either all of the old or all of the new."""
+"""Replaces a file so that a reader, or a crash at any moment, finds all of the old or all of the new."""
 
 from __future__ import annotations
 
@@ -40,10 +40,33 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise KywsdError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
 
 
+def remove_drafts(path: PathLike) -> None:
+    """Those of runs that were killed. One that is still being written then fails, rather than undo ours."""
+    target = Path(path).resolve()
+    with suppress(OSError):
+        for other in target.parent.iterdir():
+            if other.name.startswith(_draft_prefix(target)):
+                other.unlink(missing_ok=True)
+
+
+def sync_folder(path: PathLike) -> None:
+    """A new name is durable only once its folder is. Windows and some file systems have no such call."""
+    with suppress(OSError):
+        folder = os.open(Path(path).resolve().parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{target.name}.kywsd-draft-"
+
+
 @contextmanager
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    prefix = f".{target.name}.kywsd-draft-"
-    draft = target.with_name(prefix + os.urandom(6).hex())
+    remove_drafts(target)  # First, as they may be what fills the disk.
+    draft = target.with_name(_draft_prefix(target) + os.urandom(6).hex())
     try:
         with open(draft, "xb") as file:
             yield file
@@ -54,8 +77,4 @@ def _draft_of(target: Path) -> Iterator[BinaryIO]:
         os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
-    # Drafts of runs that were killed. One that is still being written then fails, rather than undo this one.
-    for other in target.parent.iterdir():
-        if other.name.startswith(prefix):
-            with suppress(OSError):
-                other.unlink()
+    sync_folder(target)

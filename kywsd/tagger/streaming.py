@@ -45,7 +45,7 @@ def in_batches(lines: Iterable[Line], size: int = BATCH_CHARACTERS) -> Iterator[
 
 
 def tag_text(model: Model, pieces: Iterable[str], options: Options, name: str = "") -> Iterator[Tagged]:
-    """Tag text that arrives in pieces, the last ending in LF. Whole lines are answered as soon as they come."""
+    """Tag text that arrives in pieces, the last ending in LF. Each line is answered as it comes."""
     return (job() for job in tagging_jobs(model, pieces, options, name) if job is not None)
 
 
@@ -99,7 +99,7 @@ class _Window:
         has_progress = end > self.answered
         if has_progress:
             yield partial(_between, tagged, self.answered, end, self.line_offset)
-            context = int(word_starts[max(0, word_starts.searchsorted(end - _MARGIN, "right") - 1)])
+            context = int(word_starts[max(0, int(word_starts.searchsorted(end - _MARGIN, "right")) - 1)])
             context = context if end - context < 2 * _MARGIN else end - _MARGIN
             self.line_offset += end - self.answered
             self.text, self.answered = self.text[context:], end - context

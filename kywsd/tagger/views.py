@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple, overload
 
-import numpy as np
-
 from kywsd.text.lazy import lazy
-from kywsd.text.tagged import NO_SENSE, SOURCES, UNKNOWN_TAG, Column, Tagged
+from kywsd.text.tagged import NO_SENSE, SOURCES, UNKNOWN_TAG, Column, ExpressionSense, ExpressionSpans, Tagged
 
 
 class Candidate(NamedTuple):
@@ -23,6 +21,18 @@ class Candidate(NamedTuple):
     def sense(self) -> str | None:
         """The tag, or None if it says that no sense fits."""
         return None if self.tag in (NO_SENSE, UNKNOWN_TAG) else self.tag
+
+
+class Expression(NamedTuple):
+    """A dictionary entry that spans several words."""
+
+    surface: str
+    start: int
+    end: int
+    lemma: str
+    reading: str | None
+    senses: tuple[ExpressionSense, ...]
+    """All that this spelling has, in the dictionary's order."""
 
 
 class Columns:
@@ -68,8 +78,11 @@ class Columns:
 
     @lazy
     def confidences(self) -> list[float]:
-        starts, counts, _, confidences = self.sense_column.ranking
-        return list(np.append(confidences, 0.0).take(np.where(counts, starts, -1)).tolist())
+        return list(self.sense_column.confidences.tolist())
+
+    @lazy
+    def expressions(self) -> ExpressionSpans:
+        return self.tagged.find_expressions()
 
     @lazy
     def gap_confidences(self) -> list[float]:
@@ -77,7 +90,8 @@ class Columns:
 
     def _spell(self, level: int, column: Column) -> list[str | None]:
         tags = column.tags.tolist()
-        names = {-1: None} if column.extra else self._names.setdefault(level, {-1: None})
+        fresh: dict[int, str | None] = {-1: None}
+        names = fresh if column.extra else self._names.setdefault(level, fresh)
         for tag in set(tags).difference(names):
             names[tag] = column.name(tag)
         return list(map(names.__getitem__, tags))
@@ -194,6 +208,17 @@ class Sentence(Sequence[Token]):
 
     def __init__(self, text: str, columns: Columns, tokens: range, origin: int) -> None:
         self.text, self._columns, self._tokens, self._origin = text, columns, tokens, origin
+
+    @property
+    def expressions(self) -> list[Expression]:
+        """In order, not overlapping. Empty unless the model is the bundled one or adapted from it."""
+        spans, origin = self._columns.expressions, self._origin
+        own = slice(*spans.starts.searchsorted((origin, origin + len(self.text))))
+        columns = (spans.starts[own] - origin, spans.ends[own] - origin, spans.headwords[own])
+        return [
+            Expression(self.text[start:end], start, end, *spans.entry(headword))
+            for start, end, headword in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
     def __len__(self) -> int:
         return len(self._tokens)

@@ -34,16 +34,13 @@ class Examples(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence[Examples]) -> Examples:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, examples: Array) -> Examples:
         blocks = rows_of(bounds_of(self.block_counts), examples).items
         candidates = rows_of(bounds_of(self.candidate_counts), examples).items
-        return Examples(
-            *(column[examples] for column in self[:3]),
-            self.keys.take(blocks, axis=0),
-            *(column[candidates] for column in self[4:]),
-        )
+        rows = [examples] * 3 + [blocks] + [candidates] * 3
+        return Examples._make(column.take(kept, axis=0) for column, kept in zip(self, rows, strict=True))
 
 
 class Schedule(NamedTuple):

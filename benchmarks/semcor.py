@@ -51,7 +51,10 @@ def main() -> None:
         kaf_flags: list[Argument] = [word for path in kept for word in ("-kaf", path)]
         # KyTea cannot read KAF.
         full_flags: list[Argument] = ["-full", write_full(scratch / "full", train)]
-        for system, flags in zip(systems(shared), (kaf_flags, full_flags), strict=True):
+        ours, theirs = systems(shared)
+        # The labels are noisy. This cost was chosen on a seventh of the training files.
+        runs = [(ours, kaf_flags), (ours._replace(name="kywsd -cost 0.1"), [*kaf_flags, "-cost", "0.1"])]
+        for system, flags in [*runs, (theirs, full_flags)]:
             system.train(flags, scratch / "model")
             tagged = system.tag(scratch / "model", (full_line(s, levels=0) for s in test), "-in", "full")
             answers[system.name] = [senses for _, senses in items(tagged)]

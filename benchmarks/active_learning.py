@@ -14,7 +14,7 @@ import random
 from statistics import fmean
 
 import kywsd
-from benchmarks.adaptation import accuracy, annotations, unreserved_tatoeba
+from benchmarks.adaptation import accuracy, as_lines, unreserved_tatoeba
 from corpora.recipe.labels import Label
 
 POOL_SENTENCES, HELD_OUT_SENTENCES = 12_000, 4_000
@@ -30,20 +30,20 @@ def split(labels: list[Label]) -> tuple[list[Label], list[Label]]:
 
 
 def random_curve(base: kywsd.Tagger, pool: list[Label], held_out: list[Label], seed: int) -> list[float]:
-    drawn, gold = annotations(random.Random(seed).sample(pool, len(pool))), annotations(held_out)
+    drawn, gold = as_lines(random.Random(seed).sample(pool, len(pool))), as_lines(held_out)
     sizes = (number * LABELS_PER_ROUND for number in range(1, ROUNDS + 1))
     return [accuracy(kywsd.adapt(base, annotations=drawn[:size]), gold) for size in sizes]
 
 
 def active_curve(base: kywsd.Tagger, pool: list[Label], held_out: list[Label]) -> list[float]:
-    unasked, gold = {(one.text, one.start, one.end): one for one in pool}, annotations(held_out)
+    unasked, gold = {(one.text, one.start, one.end): one for one in pool}, as_lines(held_out)
     texts, tagger, answers, curve = list(dict.fromkeys(one.text for one in pool)), base, [], []
     for _ in range(ROUNDS):
         questions = kywsd.select_questions(tagger, texts, QUESTIONS_PER_ROUND, "senses")
         spans = [(q.text, q.start, q.end) for q in questions if (q.text, q.start, q.end) in unasked]
         assert len(spans) >= LABELS_PER_ROUND, "too few questions can be answered"
         answers += [unasked.pop(span) for span in spans[:LABELS_PER_ROUND]]
-        tagger = kywsd.adapt(base, annotations=annotations(answers))
+        tagger = kywsd.adapt(base, annotations=as_lines(answers))
         curve.append(accuracy(tagger, gold))
     return curve
 
@@ -63,7 +63,7 @@ def plot(sizes: list[int], active: list[float], at_random: list[float], path: st
 
 def report(base: kywsd.Tagger, labels: list[Label], plot_path: str | None) -> None:
     pool, held_out = split(labels)
-    first, sizes = accuracy(base, annotations(held_out)), [n * LABELS_PER_ROUND for n in range(ROUNDS + 1)]
+    first, sizes = accuracy(base, as_lines(held_out)), [n * LABELS_PER_ROUND for n in range(ROUNDS + 1)]
     runs = [random_curve(base, pool, held_out, seed) for seed in range(RANDOM_RUNS)]
     at_random = [first, *map(fmean, zip(*runs, strict=True))]
     active = [first, *active_curve(base, pool, held_out)]

@@ -49,7 +49,7 @@ def unreserved_tatoeba() -> list[Label]:
     return tatoeba_labels(FOLDER, read_jmdict(FOLDER.jmdict))
 
 
-def annotations(labels: Iterable[Label]) -> list[Annotation]:
+def as_lines(labels: Iterable[Label]) -> list[Annotation]:
     return [Annotation.of_words(one.text, [Word(one.start, one.end, ((), one.senses))]) for one in labels]
 
 
@@ -62,7 +62,7 @@ def accuracy(tagger: kywsd.Tagger, gold: Path | Sequence[Annotation]) -> float:
 
 def domain(base: kywsd.Tagger, retrained: kywsd.Tagger, labels: list[Label]) -> None:
     started = time.perf_counter()
-    adapted = kywsd.adapt(base, annotations=annotations(labels))
+    adapted = kywsd.adapt(base, annotations=as_lines(labels))
     print(f"Adapting to {len(labels):,} of Tatoeba's tags took {time.perf_counter() - started:.1f} s.")
     print(f"{'':10} {'Tatoeba test':>12} {'mixed dev':>10}")
     for name, tagger in ("base", base), ("adapted", adapted), ("retrained", retrained):
@@ -89,11 +89,11 @@ def new_senses(base: kywsd.Tagger, sentences: list[str]) -> None:
     print(f"\n{EXAMPLES} examples of a new sense: new sense found, old senses kept, mixed dev lost;")
     print(f"then the first two with {EXAMPLES} examples of the old senses as well.")
     for word, lender in map(str.split, BORROWINGS):
-        new = annotations(
+        new = as_lines(
             Label("", text[:start] + word + text[end:], start, start + len(word), ("new",))
             for _, text, start, end, _ in uses(base, sentences, lender)
         )
-        old, row = annotations(uses(base, sentences, word)), []
+        old, row = as_lines(uses(base, sentences, word)), []
         for examples in new[:EXAMPLES], new[:EXAMPLES] + old[:EXAMPLES]:
             adapted = kywsd.adapt(base, annotations=examples)
             row += [accuracy(adapted, new[EXAMPLES:]), accuracy(adapted, old[EXAMPLES:])]

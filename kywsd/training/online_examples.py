@@ -32,23 +32,13 @@ def _slot_keys(cells: Array) -> Array:
     return scramble(cells + 1) + _BIAS_KEY
 
 
-def cut_examples(cutting: Cutting, gaps: Array, weight: float = 1.0, general: bool = True) -> Examples:
-    """Two candidates a gap, cut and join, with no offsets.
-
-    Unless `general`, the only features are character n-grams that touch the gap or hold two characters or
-    more, so that text unlike the examples keeps its scores.
-    """
+def cut_examples(cutting: Cutting, gaps: Array, weight: float = 1.0) -> Examples:
+    """Two candidates a gap, cut and join, with no offsets."""
     segmenter, features, size = cutting.model.segmenter, cutting.features, len(gaps)
     assert segmenter is not None and cutting.encoded.gaps is not None
     ngrams, _ = segmenter.ngram_keys(features, gaps)
     slots = features.dictionary_slots[:, gaps] + np.arange(len(features.dictionary_slots))[:, None] * 256
     keys = np.concatenate((ngrams, _slot_keys(slots), np.full((1, size), _BIAS_KEY)))
-    if not general:
-        keys[len(ngrams) :] = 0
-        for row, (kind, length, lane) in enumerate(segmenter.ngram_places()):
-            first = lane - segmenter.window
-            if kind != "char" or length == 1 or not -length <= first <= 0:
-                keys[row] = 0
     is_cut, ones = cutting.encoded.gaps[gaps] == CUT, np.ones(size, np.int8)
     cells, right = np.tile(np.array([[0], [-1]], np.int8), (size, 1)), np.stack((is_cut, ~is_cut), 1).ravel()
     weights = np.full(size, weight, np.float32)
@@ -57,13 +47,13 @@ def cut_examples(cutting: Cutting, gaps: Array, weight: float = 1.0, general: bo
     )
 
 
-def learn_cuts(segmenter: Segmenter, examples: Examples, schedule: Schedule, unit: float = 1.0) -> Segmenter:
-    """Add what the examples teach to a segmenter. One nat is `unit` of its scaled score."""
+def learn_cuts(segmenter: Segmenter, examples: Examples, schedule: Schedule) -> Segmenter:
+    """Add what the examples teach to a segmenter."""
     lanes = np.zeros(examples.keys.shape[1], np.intp)
     places = segmenter.ngram_places()
     lanes[: len(places)] = [lane for _, _, lane in places]
     keys, rows = learn(examples, segmenter.ngrams.lanes, schedule, lanes)
-    rows = np.rint(rows * (unit / segmenter.scale)).astype(np.int32)
+    rows = np.rint(rows * (1 / segmenter.scale)).astype(np.int32)
     others = np.append(_slot_keys(np.arange(segmenter.dictionary_weights.size)), _BIAS_KEY)
     index = KeyIndex.of(keys)
     *slots, bias = index.spread(keys, rows[:, 0])[index.find(others)].tolist()

@@ -15,15 +15,19 @@ from kywsd.errors import InputError, KywsdError, ModelError, UsageError
 if TYPE_CHECKING:
     from kywsd.tagger.default import tag, tag_many
     from kywsd.tagger.tagger import Tagger, load
-    from kywsd.tagger.views import Candidate, Sentence, Token
+    from kywsd.tagger.views import Candidate, Expression, Sentence, Token
     from kywsd.text.inflection import split_stem
     from kywsd.training.adapt import adapt
     from kywsd.training.trainer import train
     from kywsd.workflows.active import Question, select_questions
+    from kywsd.workflows.augmentation.augment import augment
+    from kywsd.workflows.augmentation.suggestion import suggest_paraphrases
     from kywsd.workflows.evaluation import evaluate
     from kywsd.workflows.explanation import explain
     from kywsd.workflows.explanation_alpha import strongest_features
     from kywsd.workflows.inventory import look_up
+    from kywsd.workflows.variants.model import Variants, load_variants, suggest_spellings
+    from kywsd.workflows.variants.training import train_variants
 
 __version__ = "0.1.0"
 
@@ -31,19 +35,24 @@ __version__ = "0.1.0"
 _HOMES = {
     "tagger.default": ["tag", "tag_many"],
     "tagger.tagger": ["Tagger", "load"],
-    "tagger.views": ["Candidate", "Sentence", "Token"],
+    "tagger.views": ["Candidate", "Expression", "Sentence", "Token"],
     "text.inflection": ["split_stem"],
     "training.adapt": ["adapt"],
     "workflows.active": ["Question", "select_questions"],
+    "workflows.augmentation.augment": ["augment"],
+    "workflows.augmentation.suggestion": ["suggest_paraphrases"],
     "training.trainer": ["train"],
     "workflows.evaluation": ["evaluate"],
     "workflows.explanation": ["explain"],
     "workflows.explanation_alpha": ["strongest_features"],
     "workflows.inventory": ["look_up"],
+    "workflows.variants.model": ["Variants", "load_variants", "suggest_spellings"],
+    "workflows.variants.training": ["train_variants"],
 }
 
 __all__ = [
     "Candidate",
+    "Expression",
     "InputError",
     "KywsdError",
     "ModelError",
@@ -52,17 +61,23 @@ __all__ = [
     "Tagger",
     "Token",
     "UsageError",
+    "Variants",
     "adapt",
+    "augment",
     "evaluate",
     "explain",
     "load",
+    "load_variants",
     "look_up",
     "select_questions",
     "split_stem",
     "strongest_features",
+    "suggest_paraphrases",
+    "suggest_spellings",
     "tag",
     "tag_many",
     "train",
+    "train_variants",
 ]
 
 

@@ -17,6 +17,8 @@ COMMANDS = {
     "eval": "score a model against gold annotation",
     "explain": "show the features behind a cut or a tag",
     "active": "pick what is most worth labelling",
+    "augment": "make training data from paraphrases",
+    "variants": "proofread spellings, and learn them from raw text",
     "sense": "look up a word or a sense id",
     "serve": "tag and label text in a browser",
     "convert": "save a KyTea model in our format",

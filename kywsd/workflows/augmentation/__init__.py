@@ -1,0 +1,1 @@
+"""Training data from paraphrases (Toda, Murata and Ma)."""

@@ -52,8 +52,9 @@ def main() -> None:
         # KyTea cannot read KAF.
         full_flags: list[Argument] = ["-full", write_full(scratch / "full", train)]
         ours, theirs = systems(shared)
-        # The labels are noisy. This cost was chosen on a seventh of the training files.
-        runs = [(ours, kaf_flags), (ours._replace(name="kywsd -cost 0.1"), [*kaf_flags, "-cost", "0.1"])]
+        # The labels are noisy. These flags were chosen on a quarter of the training files.
+        tuned = ["-cost", "0.3", "-typew", "0"]
+        runs = [(ours, kaf_flags), (ours._replace(name=" ".join(["kywsd", *tuned])), [*kaf_flags, *tuned])]
         for system, flags in [*runs, (theirs, full_flags)]:
             system.train(flags, scratch / "model")
             tagged = system.tag(scratch / "model", (full_line(s, levels=0) for s in test), "-in", "full")

@@ -58,6 +58,12 @@ class Column:
     def ranking(self) -> Ranking:
         return self.rank()
 
+    @property
+    def confidences(self) -> Array:
+        """That of each token's best candidate, or 0."""
+        starts, counts, _, confidences = self.ranking
+        return np.append(confidences, 0.0).take(np.where(counts, starts, -1))
+
     @classmethod
     def empty(cls, size: int, pool: StringPool | None = None) -> Column:
         zeros = np.zeros(size, np.intp)
@@ -142,6 +148,32 @@ class Lexicon(NamedTuple):
     sense_level: int | None
 
 
+class ExpressionSense(NamedTuple):
+    sense: str
+    gloss: str | None
+
+
+class ExpressionEntry(NamedTuple):
+    lemma: str
+    reading: str | None
+    senses: tuple[ExpressionSense, ...]
+
+
+class ExpressionSpans(NamedTuple):
+    """A batch's dictionary entries of several words, in order, by offset in its text."""
+
+    starts: Array
+    ends: Array
+    headwords: Array
+    entry: Callable[[int], ExpressionEntry]
+    """From a headword."""
+
+    @classmethod
+    def none(cls) -> ExpressionSpans:
+        nothing = np.zeros(0, np.intp)
+        return cls(nothing, nothing, nothing, list[ExpressionEntry]().__getitem__)
+
+
 @dataclass(eq=False)
 class Tagged:
     """Tokens that cover a stretch of text. Each LF is a token too."""
@@ -161,6 +193,8 @@ class Tagged:
     """For the gap before each character of the text. NaN where nothing decided it."""
     line_offset: int = 0
     """How many characters of its line come before the first token."""
+    find_expressions: Callable[[], ExpressionSpans] = ExpressionSpans.none
+    """In all of `text`, whichever tokens are taken."""
 
     def take(self, tokens: Array) -> Tagged:
         return replace(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from kywsd.engine.words import Words
 from kywsd.text.arrays import Array
 from kywsd.text.batch import Batch
 from kywsd.text.lazy import lazy
-from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, Tagged
+from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, ExpressionSpans, Tagged
 
 
 class Options(NamedTuple):
@@ -31,6 +33,8 @@ class Options(NamedTuple):
     """For guessing the tags of unknown words. 0 for no limit; None for no guesses."""
     most_guesses: int = 10
     """For each such word; 0 for all."""
+    expressions: Callable[[Analysis], ExpressionSpans] | None = None
+    """Finds whole expressions, if a caller asks for them."""
 
 
 class Analysis:
@@ -146,6 +150,8 @@ class Analysis:
             lexicon=lexicon_of(self),
             gap_confidences=self._gap_confidences,
         )
+        if self.options.expressions is not None:
+            tagged.find_expressions = partial(self.options.expressions, self)
         if model.morphology is not None:
             tagged = split_words(tagged, *self._stems(model.morphology.stem_lengths.take(self.forms)))
         if self.options.whole:
@@ -165,7 +171,7 @@ class Analysis:
         """The words that are or hold a stem, and where in the text each stem ends."""
         if self.given_stem_lengths is not None:
             lengths = np.where(self.given_stem_lengths, self.given_stem_lengths, lengths)
-        stems = (lengths != 0).nonzero()[0]
+        stems = ((lengths != 0) & ~self.words.ends_line).nonzero()[0]
         word_ends = self.words.ends.take(stems)
         ends = np.minimum(self.words.starts.take(stems) + lengths.take(stems), word_ends)
         splits = (ends == word_ends) | self.cutting.allows_stem_cuts(ends)

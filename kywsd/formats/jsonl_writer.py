@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -28,9 +29,25 @@ class JsonlWriter(Writer):
         super().__init__(style)
         self.escapes = _ESCAPES
         self._entries, self._senses, self._headwords = Memo(), Memo(), Memo()
-        self.counts_lines = style.expressions
         self._continues_list = False
         """Whether the unfinished line has had an expression."""
+
+    def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
+        if self.style.expressions and len(tagged.starts):
+            *others, expressions = sections or self.sections(tagged)
+            sections = [*others, self._continued(expressions, tagged.ends_line)]
+        return super().write(tagged, sections)
+
+    def _continued(self, expressions: Pieces, ends_line: Array) -> Pieces:
+        """Only here, in order of input, is it known whether a long line's list needs a comma to go on."""
+        filled = expressions.lengths.nonzero()[0]
+        if not len(filled):
+            return expressions
+        needs_comma = self._continues_list and not ends_line[filled[0]]
+        self._continues_list = not ends_line[filled[-1]]
+        if not needs_comma:
+            return expressions
+        return join(len(ends_line), [Mark(b",", np.arange(len(ends_line)) == filled[0]), expressions])
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         size, surfaces, ends_line = len(tagged.starts), self.surfaces(tagged), tagged.ends_line
@@ -61,9 +78,6 @@ class JsonlWriter(Writer):
         tokens = tagged.starts.searchsorted(starts, "right") - 1
         line_starts = (tagged.starts - tagged.offsets_in_line).take(tokens)
         is_later = np.concatenate(([False], np.diff(line_starts) == 0))[: len(starts)]
-        is_later[:1] = self._continues_list and not tagged.starts_line[: tokens[:1].sum() + 1].any()
-        if len(starts) or tagged.ends_line.any():
-            self._continues_list = len(starts) > 0 and not tagged.ends_line[tokens[-1] :].any()
 
         def fields(row: int) -> bytes:
             lemma, reading, senses = spans.entry(int(headwords[row]))

@@ -58,14 +58,18 @@ class Headwords:
 
     def entry(self, token: Token) -> Entry | None:
         """None unless exactly one entry fits."""
+        found = self.entries(token)
+        return found[0] if len(found) == 1 else None
+
+    def entries(self, token: Token) -> list[Entry]:
         if token.entry_id:
-            return self._by_id.get(token.entry_id)
+            return [self._by_id[token.entry_id]] if token.entry_id in self._by_id else []
         found = self._by_spelling.get(token.headword, [])
         if token.reading:
             found = [entry for entry in found if any(r.text == token.reading for r in entry.readings)]
         if len(found) > 1:  # The index names an entry by its first spelling.
-            found = [entry for entry in found if (entry.kanji or entry.readings)[0].text == token.headword]
-        return found[0] if len(found) == 1 else None
+            return [e for e in found if (e.kanji or e.readings)[0].text == token.headword] or found
+        return found
 
     def sense(self, token: Token) -> str | None:
         """The numbered sense, or the entry's only one, as ENTRY-N."""

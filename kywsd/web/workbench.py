@@ -9,9 +9,9 @@ from typing import Any
 import kywsd
 from kywsd.errors import UsageError
 from kywsd.formats.lines import PathLike, open_bytes, read_text
-from kywsd.storage.atomic import check_writable
+from kywsd.storage.atomic import check_writable, remove_drafts
 from kywsd.tagger.tagger import Tagger
-from kywsd.tagger.views import Token
+from kywsd.tagger.views import Sentence, Token
 from kywsd.text.annotation import Annotation
 from kywsd.web.labels import LabelFile, corrected
 from kywsd.workflows.active import Question, select_from_text
@@ -36,6 +36,7 @@ class Workbench:
         if base.model.segmenter is None:
             raise UsageError("this model was trained without cuts (-nows), so it cannot read raw text")
         check_writable(adapted)
+        remove_drafts(adapted)
         if pool is not None:
             with open_bytes(pool) as stream:
                 next(read_text(stream, os.fspath(pool), encoding), None)
@@ -61,7 +62,7 @@ class Workbench:
         tagger, lines = self.tagger, text.replace("\r\n", "\n").split("\n")
         bar = _DOUBTFUL_MARGIN if tagger.model.margins else _DOUBTFUL_PROBABILITY
         sentences = tagger.tag_many(self._inputs(lines, with_labels), whole=whole)
-        return {"lines": [{"text": s.text, "tokens": [_token(t, bar) for t in s]} for s in sentences]}
+        return {"lines": [_line(sentence, bar) for sentence in sentences]}
 
     def explain(self, text: str, start: int, end: int, with_labels: bool) -> Json:
         """Each level of the word at `start`, unless the span is empty; and each gap from `start` to `end`."""
@@ -111,6 +112,11 @@ def _is_answered(question: Question, labels: list[Annotation]) -> bool:
     if question.is_cut:
         return any(any(label.gaps[question.start - 1 : question.start]) for label in labels)
     return any(word[:2] == (question.start, question.end) for label in labels for word in label.words)
+
+
+def _line(sentence: Sentence, bar: float) -> Json:
+    expressions = [e._asdict() | {"senses": [s._asdict() for s in e.senses]} for e in sentence.expressions]
+    return {"text": sentence.text, "tokens": [_token(t, bar) for t in sentence], "expressions": expressions}
 
 
 def _token(token: Token, bar: float) -> Json:

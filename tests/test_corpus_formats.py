@@ -36,7 +36,8 @@ def test_full_has_levels_candidates_and_gaps():
 
 
 def test_tok_knows_one_escape():
-    assert [word for word, _ in words(parse("a\\ b C:\\dir 1/2&", "tok")[0])] == ["a b", "C:\\dir", "1/2&"]
+    (sentence,) = parse("a\\  b C:\\dir \\ 100 \\   1/2& \\ ", "tok")
+    assert [word for word, _ in words(sentence)] == ["a b", "C:\\dir", "\\", "100", " ", "1/2&", "\\"]
 
 
 def test_part_leaves_gaps_open_and_reads_marks_in_tags_as_plain():

@@ -56,7 +56,7 @@ def read_corpus(
         return (sentence for sentence in read_jsonl(path, encoding) if sentence.text)
     if format not in LINE_FORMATS:
         raise UsageError(f"unknown format {format!r}; choose from {', '.join(CORPUS_FORMATS)}")
-    lines = _tidy_lines(path, encoding)
+    lines = _tidy_lines(path, encoding, escape_length=2 if format == "tok" else 1)
     return (sentence for sentence in parse_lines(lines, format, delimiters) if sentence.text)
 
 
@@ -88,10 +88,13 @@ def _tabled_entry(word: str, pos: str, sense: str, origin: str) -> Annotation:
     return Annotation.of_words(word, [Word(0, len(word), tuple(tags))], origin)
 
 
-def _tidy_lines(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
+def _tidy_lines(path: PathLike, encoding: str, escape_length: int) -> Iterator[tuple[str, str]]:
     """Without the spaces and tabs that editors leave at the end, unless one is escaped."""
     for number, (origin, line) in enumerate(read_lines(path, encoding)):
         if number == 0 and line.count("\r") > 1:
             raise InputError("the lines end in CR alone; save the file with LF or CRLF", origin)
         trimmed = line.rstrip(" \t")
-        yield origin, line[: len(trimmed) + 1] if trimmed.endswith("\\") else trimmed
+        is_escape = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2 or (
+            escape_length > 1 and trimmed[-1:] == "\\"
+        )
+        yield origin, line[: len(trimmed) + escape_length] if is_escape else trimmed

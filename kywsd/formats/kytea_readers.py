@@ -29,10 +29,10 @@ class LineParser:
         self._known_tags: dict[str, Tags] = {}
 
     def tok(self, line: str, origin: str) -> Annotation:
-        """A backslash is plain, except before the word delimiter."""
+        """A backslash is plain, as in KyTea, except before two word delimiters, which then stand for one."""
         bound = self.marks.wordbound
         if "\\" in line:
-            pieces = line.replace("\\" + bound, self._masks[bound]).split(bound)
+            pieces = line.replace("\\" + 2 * bound, self._masks[bound]).split(bound)
             surfaces = [piece.translate(self._unmasking) for piece in pieces if piece]
         else:
             surfaces = list(filter(None, line.split(bound)))

@@ -1,4 +1,4 @@
-"""The rows of a JSON Lines file, for callers that need more of a row than its annotation."""
+"""The rows of a JSON Lines file."""
 
 from __future__ import annotations
 
@@ -17,6 +17,12 @@ def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, An
 
 def parse_row(line: str | bytes, origin: str) -> Any:
     try:
-        return json.loads(line)
+        return json.loads(line, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not a line of JSON: {getattr(error, 'msg', 'unreadable')}", origin) from None
+
+
+def _number(text: str) -> float:
+    """Data frames write whole numbers as 3.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number

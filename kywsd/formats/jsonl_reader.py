@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from kywsd.errors import InputError
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.json_rows import read_rows
+from kywsd.formats.lines import PathLike
 from kywsd.text.annotation import CUT, JOIN, Annotation, Word
 from kywsd.text.tagged import NO_SENSE
 
@@ -17,21 +17,7 @@ Row = dict[str, Any]
 
 def read_jsonl(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
     """One annotation for each row that is not blank."""
-    for origin, line in read_lines(path, encoding):
-        if line.strip():
-            try:
-                row = json.loads(line, parse_float=_number)
-            except (ValueError, RecursionError) as error:
-                raise InputError(
-                    f"not a line of JSON: {getattr(error, 'msg', 'too large')}", origin
-                ) from None
-            yield annotation_of(row, origin)
-
-
-def _number(text: str) -> float:
-    """Data frames write whole numbers as 3.0."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
+    return (annotation_of(row, origin) for origin, row in read_rows(path, encoding))
 
 
 def annotation_of(row: Any, origin: str) -> Annotation:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kywsd.engine.phraser import Phraser
 
 MAX_WORD_LENGTH = 255
-"""A longer word is always unknown. Polynomial keys are only known to collide from 1,024 characters up."""
+"""A longer word is always unknown. From 1,024 characters up, words of any two letters can share a key."""
 SHORT = 3
 """Words up to this long are sought at every position; longer ones only after their first SHORT symbols."""
 GROUP = "group"

@@ -22,7 +22,9 @@ Job = Callable[[], Tagged]
 MAX_UNCUT_CHARACTERS = 2_000_000
 """The longest stretch of a line in which the model finds no cut."""
 _MARGIN = 1024
-"""Further than any feature or dictionary word reaches, directly or through another word."""
+"""In grapheme clusters. Further than any feature or listed word reaches, even through another word."""
+LONG_TEXT = 8 * BATCH_CHARACTERS
+"""A longer string is tagged in windows, even when it is given whole."""
 
 
 def in_batches(lines: Iterable[Line], size: int = BATCH_CHARACTERS) -> Iterator[list[Line]]:
@@ -57,10 +59,10 @@ def tagging_jobs(
     A long line is tagged in windows that overlap by a margin, and only each window's middle is kept.
     """
 
-    def tag(text: str) -> Tagged:
-        return Analysis(model, Batch(text), options).tagged()
+    def analyse(text: str) -> Analysis:
+        return Analysis(model, Batch(text), options)
 
-    window, line = _Window(tag), 1
+    window, line = _Window(analyse), 1
     for piece in pieces:
         if not piece:
             yield None
@@ -76,8 +78,8 @@ def tagging_jobs(
 class _Window:
     """The unfinished line: some context that has been answered, then text that has not."""
 
-    def __init__(self, tag: Callable[[str], Tagged]) -> None:
-        self.tag, self.text = tag, ""
+    def __init__(self, analyse: Callable[[str], Analysis]) -> None:
+        self.analyse, self.text = analyse, ""
         self.answered = self.line_offset = 0
         self.next_try = 2 * BATCH_CHARACTERS
 
@@ -92,15 +94,23 @@ class _Window:
 
     def advance(self) -> Generator[Job, None, bool]:
         """Answer all that more text cannot change. Says whether there was any."""
-        tagged = self.tag(self.text + "\n")
+        analysis = self.analyse(self.text + "\n")
+        tagged, offsets = analysis.tagged(), analysis.encoded.offsets
         # A desinence stays with its stem, as a window must start where a whole word does.
         word_starts = tagged.starts[tagged.words >= 0]
-        end = int(word_starts[word_starts.searchsorted(len(self.text) - _MARGIN, "right") - 1])
+
+        def before(offset: int, positions: int) -> int:
+            return max(0, int(offsets[max(0, int(offsets.searchsorted(offset)) - positions)]))
+
+        def word_start(offset: int) -> int:
+            return int(word_starts[word_starts.searchsorted(offset, "right") - 1])
+
+        end = word_start(before(len(self.text), _MARGIN))
         has_progress = end > self.answered
         if has_progress:
-            yield partial(_between, tagged, self.answered, end, self.line_offset)
-            context = int(word_starts[max(0, int(word_starts.searchsorted(end - _MARGIN, "right")) - 1)])
-            context = context if end - context < 2 * _MARGIN else end - _MARGIN
+            yield partial(between, tagged, self.answered, end, self.line_offset)
+            context = word_start(before(end, _MARGIN))
+            context = context if context >= before(end, 2 * _MARGIN) else before(end, _MARGIN)
             self.line_offset += end - self.answered
             self.text, self.answered = self.text[context:], end - context
         # Doubling keeps the time linear when a word is longer than the window.
@@ -108,10 +118,11 @@ class _Window:
         return has_progress
 
     def _finish(self, text: str, answered: int, line_offset: int) -> Tagged:
-        return _between(self.tag(text), answered, len(text), line_offset) if answered else self.tag(text)
+        tagged = self.analyse(text).tagged()
+        return between(tagged, answered, len(text), line_offset) if answered else tagged
 
 
-def _between(tagged: Tagged, start: int, end: int, line_offset: int) -> Tagged:
+def between(tagged: Tagged, start: int, end: int, line_offset: int) -> Tagged:
     tokens = np.arange(tagged.ends.searchsorted(start, "right"), tagged.starts.searchsorted(end))
     part = replace(tagged.take(tokens), line_offset=line_offset)
     # Nothing is lost or repeated even if a chain of overlapping listed words shifts the cuts in the context.

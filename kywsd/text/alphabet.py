@@ -29,6 +29,8 @@ _CLUSTERING_CLASS = (
     r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=Regional_Indicator}"
     r"\p{GCB=L}\p{GCB=V}\p{GCB=T}]"
 )
+_CLUSTER = r"\r|\p{GCB=Regional_Indicator}{2}(?=\p{GCB=Regional_Indicator})|\X"
+"""Alone, \\X counts back to the start of a run of flags for each of them, which takes quadratic time."""
 _TYPE_CLASSES = {
     KANJI: r"[\p{Han}〆\U00020000-\U000334FF]",
     KATAKANA: r"[\p{Katakana}ー]",
@@ -124,7 +126,7 @@ class Alphabet:
 
         flagged = np.concatenate(([False], symbols >= _CLUSTERING, [False]))
         near = np.concatenate(([False], flagged[:-2] | flagged[1:-1] | flagged[2:], [False]))
-        clusters, continuing = regex.compile(r"\r|\X"), list[int]()
+        clusters, continuing = regex.compile(_CLUSTER), list[int]()
         for start, end in np.flatnonzero(near[1:] != near[:-1]).reshape(-1, 2).tolist():
             for cluster in clusters.findall(batch.text[start:end]):
                 inside = range(start + 1, start + len(cluster))

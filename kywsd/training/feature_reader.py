@@ -127,9 +127,9 @@ class _FeatureFile:
         return line.rstrip(" ")
 
     def _number(self, text: str, meaning: str, most: int = 10**9, least: int = 0) -> int:
-        if not text.strip().isdecimal() or len(text) > 20 or not least <= int(text) <= most:
+        if not text.strip().isdecimal() or len(text) > 20 or not least <= int(text.strip()) <= most:
             raise self._fault(meaning)
-        return int(text)
+        return int(text.strip())
 
     def _fault(self, expected: str) -> InputError:
         return InputError(f"not a feature file as -featout writes it: expected {expected}", self.origin)

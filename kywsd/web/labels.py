@@ -14,7 +14,7 @@ from kywsd.errors import InputError, KywsdError, UsageError
 from kywsd.formats.json_rows import parse_row, read_rows
 from kywsd.formats.jsonl_reader import annotation_of
 from kywsd.formats.lines import PathLike
-from kywsd.storage.atomic import check_writable, replacing
+from kywsd.storage.atomic import check_writable, remove_drafts, replacing, sync_folder
 from kywsd.text.annotation import CUT, JOIN, Annotation
 from kywsd.text.arrays import Array
 
@@ -36,6 +36,7 @@ class LabelFile:
         if self.path.suffix in (".gz", ".xz", ".bz2") or (self.path.exists() and not self.path.is_file()):
             raise UsageError(f"cannot append labels to {self.path}; name a plain .jsonl file")
         check_writable(path)
+        remove_drafts(path)
         self.torn: Path | None = None
         """Where an unfinished last line, which was never acknowledged, has been set aside."""
         self._labels = self._read()
@@ -57,7 +58,6 @@ class LabelFile:
             labels = [*(old for old in self._read() if not _clashes(old.line, new.line)), new]
             with replacing(self.path) as file:
                 file.writelines(_encoded(label.row) for label in labels)
-            _sync_folder(self.path)
             self._labels = labels
 
     def _append(self, data: bytes) -> None:
@@ -74,7 +74,7 @@ class LabelFile:
                     file.truncate(size)
                     raise
             if not size:
-                _sync_folder(self.path)
+                sync_folder(self.path)
         except OSError as error:
             raise KywsdError(f"the label was not saved to {self.path}: {error.strerror}") from None
 
@@ -131,13 +131,3 @@ def _is_torn(last_line: bytes) -> bool:
 
 def _encoded(row: dict[str, Any]) -> bytes:
     return (json.dumps(row, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
-
-
-def _sync_folder(path: Path) -> None:
-    """A new name is durable only once its folder is. Windows has no such call, and needs none."""
-    if os.name == "posix":
-        folder = os.open(path.resolve().parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

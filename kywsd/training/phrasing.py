@@ -27,10 +27,12 @@ def load_phraser(thesaurus: PathLike | None = None, encoding: str = "utf-8") -> 
     return replace(read_phraser(), thesaurus=pack_thesaurus(read_thesaurus(thesaurus, encoding)))
 
 
-def pack_thesaurus(classes: Mapping[str, str]) -> Thesaurus:
-    """The table lists dictionary forms, so whatever could be a verb or adjective is conjugated too."""
+def pack_thesaurus(classes: Mapping[str, str], conjugates: bool = True) -> Thesaurus:
+    """If it `conjugates`, whatever could be a verb or adjective is entered in its other forms too."""
     lemmas = {word: digits for word, digits in classes.items() if len(word) <= MAX_WORD_LENGTH}
-    forms = {word: digits for word, digits in lemmas.items() if word.endswith(_INFLECTING_ENDS)}
+    forms = {
+        word: digits for word, digits in lemmas.items() if conjugates and word.endswith(_INFLECTING_ENDS)
+    }
     for word, digits in list(forms.items()):
         for form in filter(None, (*inflected_forms(word, len(word) - 1), word[:-1])):
             forms.setdefault(form, digits)

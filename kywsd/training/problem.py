@@ -19,10 +19,18 @@ class Problem:
     For k of them its value is the square root of k, which leaves an L2-regularised solution as it was.
     """
 
-    def __init__(self, features: Array, size: int, settings: Settings, node_type: np.dtype[np.void]) -> None:
+    def __init__(
+        self,
+        features: Array,
+        size: int,
+        settings: Settings,
+        node_type: np.dtype[np.void],
+        scales: Array | None = None,
+    ) -> None:
+        """With `scales`, each feature has that value rather than 1, and a column of its own."""
         counts = np.bincount(features.ravel("K"), minlength=size)
         counts[:FIRST_FEATURE] = 0
-        is_lone = (counts == 1) & (not settings.is_sparse)
+        is_lone = (counts == 1) & (not settings.is_sparse and scales is None)
         shared = np.flatnonzero((counts > 0) & ~is_lone)
         first_own = FIRST_FEATURE + len(shared)
         self.size = first_own + len(features)
@@ -48,6 +56,10 @@ class Problem:
         self._nodes = np.empty(bounds[-1], node_type)
         self._nodes["index"], self._nodes["value"] = indexes, 1.0
         self._nodes["value"][bounds[owners + 1] - 2] = values
+        if scales is not None:
+            by_column = np.ones(self.size)
+            by_column[self._columns] = self._shares[:, 0] = scales
+            self._nodes["value"] = by_column.take(indexes)
         self.pointers = (bounds[:-1] * node_type.itemsize + self._nodes.ctypes.data).astype(np.uintp)
         """To each example's list of (column, value), which need not be sorted."""
 

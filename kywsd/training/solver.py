@@ -44,10 +44,13 @@ def _c_library() -> ctypes.CDLL:
     return ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
 
 
-def solve(features: Array, labels: Array, size: int, settings: Settings) -> Array:
+def solve(
+    features: Array, labels: Array, size: int, settings: Settings, scales: Array | None = None
+) -> Array:
     """Weights of shape (size, classes), by feature number. With two classes, the second's are all 0.
 
     `features` has shape (examples, any) and holds numbers below `size`. Every label from 0 up must occur.
+    A feature with a larger one of `scales` is regularised less.
     """
     classes = int(labels.max()) + 1
     if size * classes > _MOST_WEIGHTS:
@@ -55,7 +58,7 @@ def solve(features: Array, labels: Array, size: int, settings: Settings) -> Arra
             f"one classifier would have {classes:,} tags and {size:,} features, which is too large; "
             "use -global only for a level with few tags"
         )
-    problem = Problem(features, size, settings, np.dtype(liblinear().feature_node))
+    problem = Problem(features, size, settings, np.dtype(liblinear().feature_node), scales)
     weights = _run(problem, labels, classes, settings)
     if not np.isfinite(weights).all():
         raise KywsdError(f"the solver did not converge with -cost {settings.chosen_cost}; try one nearer 1")

@@ -13,7 +13,7 @@ from kywsd.engine.vocabulary import MAX_WORD_LENGTH
 from kywsd.text.alphabet import Encoded
 from kywsd.text.arrays import Array
 
-_TYPE_NAMES = ("(edge)", "kanji", "katakana", "hiragana", "roman", "digit", "other", "space")
+TYPE_NAMES = ("(edge)", "kanji", "katakana", "hiragana", "roman", "digit", "other", "space")
 _EDGE_NAMES = {LEFT_EDGE: "starts here", INSIDE: "spans the gap", RIGHT_EDGE: "ends here"}
 
 
@@ -53,7 +53,7 @@ def tag_feature_names(analysis: Analysis, level: int, targets: Array) -> list[li
 
 def _character(encoded: Encoded, types: Array, kind: str, position: int) -> str:
     position = min(max(position, 0), len(types) - 1)
-    return _TYPE_NAMES[types[position]] if kind == "type" else _visible(encoded.spell(position, position + 1))
+    return TYPE_NAMES[types[position]] if kind == "type" else _visible(encoded.spell(position, position + 1))
 
 
 def _property(analysis: Analysis, atom: Atom, word: int, value: int) -> str:
@@ -73,9 +73,9 @@ def _property(analysis: Analysis, atom: Atom, word: int, value: int) -> str:
     if atom.name in CLASS_DIGITS:
         return f"{class_number(value) or '(none)'}({surface})"
     if atom.name == "types":
-        return "+".join(_TYPE_NAMES[t] for t in words.encoded.types[words.starts[word] : words.ends[word]])
+        return "+".join(TYPE_NAMES[t] for t in words.encoded.types[words.starts[word] : words.ends[word]])
     if atom.name == "script":
-        return _TYPE_NAMES[value - 1]
+        return TYPE_NAMES[value - 1]
     if atom.name in ("first", "last"):
         return _visible(words.spell(word)[0 if atom.name == "first" else -1])
     return str(value) if atom.name in ("length", "style") else f"#{value}({surface})"

@@ -40,12 +40,13 @@ def time_formats() -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, seconds = Path(folder, "text"), dict[str, float]()
         source.write_text("\n".join(mixture(2_000_000)), "utf-8")
-        for flags in ["full", "jsonl", "jsonl -expressions", "conllu", "table"] * 3:
+        for form in ["full", "jsonl", "conllu", "table"] * 3:
             start = time.process_time()
-            run_command(["-threads", "1", "-out", *flags.split(), str(source), os.devnull])
-            seconds[flags] = min(seconds.get(flags, float("inf")), time.process_time() - start)
-    for flags, taken in seconds.items():
-        print(f"-out {flags}: {seconds['full'] / taken:.2f} of the speed of -out full")
+            if run_command(["-threads", "1", "-out", form, str(source), os.devnull]):
+                raise SystemExit(1)
+            seconds[form] = min(seconds.get(form, float("inf")), time.process_time() - start)
+    for form, taken in seconds.items():
+        print(f"-out {form}: {seconds['full'] / taken:.2f} of the speed of -out full")
 
 
 def main() -> None:

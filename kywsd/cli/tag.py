@@ -23,17 +23,17 @@ from kywsd.cli.flags import (
 )
 from kywsd.cli.main import COMMANDS
 from kywsd.cli.streams import open_input, open_output, with_pauses
-from kywsd.engine.analysis import Analysis, Options
+from kywsd.engine.analysis import Options
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text, split_lines
 from kywsd.formats.pieces import Pieces
 from kywsd.formats.writer import Style, Writer
 from kywsd.storage.model_file import model_path, read_model
-from kywsd.tagger.streaming import Job, in_batches, tagging_jobs
+from kywsd.tagger.expressions import bundled_finder, find_expressions
+from kywsd.tagger.streaming import Job, in_batches, tag_batch, tagging_jobs
 from kywsd.tagger.threads import default_threads, in_order
 from kywsd.text.annotation import Annotation
-from kywsd.text.batch import Batch
 from kywsd.text.tagged import UNKNOWN_TAG, Tagged
 
 WRITERS = {
@@ -46,6 +46,8 @@ WRITERS = {
     "eda": "kytea_writers.EdaWriter",
     "raw": "kytea_writers.RawWriter",
     "jsonl": "jsonl_writer.JsonlWriter",
+    "conllu": "conllu_writer.ConlluWriter",
+    "table": "table_writer.TableWriter",
 }
 _INPUT_FORMATS = {"raw": "raw", "tok": "tok", "full": "full", "part": "part", "conf": "conf"}
 _INPUT_FORMATS |= {"prob": "conf", "tags": "full"}
@@ -113,8 +115,11 @@ def run(words: list[str]) -> None:
         from kywsd.tagger.user_dictionary import with_user_dictionary
 
         model = with_user_dictionary(model, arguments.userdict, encoding, delimiters_of(arguments))
+    lemmas = arguments.whole and not arguments.notags
+    style = Style(delimiters_of(arguments), arguments.deftag, arguments.unktag, arguments.tagmax, lemmas)
+    writer = writer_for(model, arguments.out, style)
     input_format, options = _plan(model, arguments)
-    writer = _writer(arguments)
+    options = options_for(writer, options)
     with (
         open_input(source) as (stream, name),
         open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
@@ -152,12 +157,17 @@ def _plan(model: Model, arguments: Arguments) -> tuple[str, Options]:
     return input_format, Options(segment, skipped, arguments.wsconst, arguments.whole, beam, arguments.tagmax)
 
 
-def _writer(arguments: Arguments) -> Writer:
-    module, name = WRITERS[arguments.out].split(".")
-    lemmas = arguments.whole and not arguments.notags
-    style = Style(delimiters_of(arguments), arguments.deftag, arguments.unktag, arguments.tagmax, lemmas)
+def writer_for(model: Model, form: str, style: Style) -> Writer:
+    if form not in WRITERS:
+        raise UsageError(f"unknown output format {form!r}; the formats are {', '.join(WRITERS)}")
+    style = style._replace(expressions=form == "jsonl" and bundled_finder().suits(model))
+    module, name = WRITERS[form].split(".")
     writer: Writer = getattr(import_module(f"kywsd.formats.{module}"), name)(style)
     return writer
+
+
+def options_for(writer: Writer, options: Options) -> Options:
+    return options._replace(whole=options.whole or writer.whole_words, expressions=find_expressions)
 
 
 def _tag_annotated(
@@ -182,4 +192,4 @@ def _tag_annotated(
     sentences = parse_lines(lines(), form, delimiters_of(arguments))
     for first in sentences:
         for batch in in_batches(chain([first], until_input_runs_dry(sentences))):
-            yield Analysis(model, Batch.of(batch), options).tagged()
+            yield from tag_batch(model, batch, options)

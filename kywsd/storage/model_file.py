@@ -1,6 +1,6 @@
 """Our model file: a header, JSON that describes the model, and the arrays that it names.
 
-The arrays are mapped, not read. Only the classes listed here are ever built from a file.
+The arrays are used where they lie, not parsed. Only the classes listed here are ever built from a file.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import os
 import struct
 import zlib
 from importlib import import_module
+from io import BufferedReader
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,17 +29,21 @@ from kywsd.engine.subword import Scores, SubwordModel
 from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.vocabulary import Vocabulary
 from kywsd.engine.weights import WeightTable
-from kywsd.errors import ModelError
+from kywsd.errors import KywsdError, ModelError
 from kywsd.formats.lines import PathLike
+from kywsd.storage.consistency import check_consistent
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.strings import Records, StringPool
 
 if TYPE_CHECKING:
+    from kywsd.engine.expressions import ExpressionFinder
     from kywsd.engine.phraser import Phraser
     from kywsd.engine.speller import Speller
 
 MAGIC = b"KYWSD\r\n\0"
 FORMAT_VERSION = 1
+
+Contents = bytes | bytearray | memoryview | mmap.mmap
 
 _HEADER = struct.Struct("<8sIIQQ")
 """Magic, format version, checksum of all after the header, size of the JSON, size of the file."""
@@ -51,16 +56,32 @@ _CLASSES: dict[str, Any] = {
         *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores, Confinement),
     )
 }
-_RARE_CLASSES = {"Phraser": "phraser", "Scorer": "phraser", "Thesaurus": "phrases", "Speller": "speller"}
+_RARE_CLASSES = {
+    "Phraser": "phraser",
+    "Scorer": "phraser",
+    "Thesaurus": "phrases",
+    "Speller": "speller",
+    "ExpressionFinder": "expressions",
+}
 """With their modules in the engine, which are imported only for a file that needs them."""
-_PURPOSES = {"Model": "tagging", "Phraser": "finding bunsetsu", "Speller": "`kywsd variants`"}
+_PURPOSES = {
+    "Model": "tagging",
+    "Phraser": "finding bunsetsu",
+    "Speller": "`kywsd variants`",
+    "ExpressionFinder": "finding expressions",
+}
+
+_SIGNS_OF_DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError),
+    *(OverflowError, RecursionError, AssertionError, KywsdError),
+)
 
 
 def _class_named(kind: str) -> Any:
     return _CLASSES.get(kind) or getattr(import_module(f"kywsd.engine.{_RARE_CLASSES[kind]}"), kind)
 
 
-def serialise(model: Model | Phraser | Speller) -> bytearray:
+def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
     arrays = bytearray()
 
     def describe(value: Any) -> Any:
@@ -86,7 +107,7 @@ def serialise(model: Model | Phraser | Speller) -> bytearray:
     return data
 
 
-def write_model(model: Model | Phraser | Speller, path: PathLike) -> None:
+def write_model(model: Model | Phraser | Speller | ExpressionFinder, path: PathLike) -> None:
     from kywsd.storage.atomic import replacing
 
     data = serialise(model)
@@ -94,7 +115,7 @@ def write_model(model: Model | Phraser | Speller, path: PathLike) -> None:
         file.write(data)
 
 
-def checksum(data: bytes | bytearray | mmap.mmap) -> int:
+def checksum(data: Contents) -> int:
     """A CRC of the sums along and across pages: it sees any one or two damaged words, and moved pages.
 
     A CRC of the bytes themselves would take longer than the rest of start-up.
@@ -107,12 +128,12 @@ def checksum(data: bytes | bytearray | mmap.mmap) -> int:
     return zlib.crc32(across.tobytes(), crc)
 
 
-def deserialise(data: bytes | bytearray | mmap.mmap, name: str) -> Model:
+def deserialise(data: Contents, name: str) -> Model:
     model: Model = _deserialise(data, name, "Model")
     return model
 
 
-def _deserialise(data: bytes | bytearray | mmap.mmap, name: str, wanted: str) -> Any:
+def _deserialise(data: Contents, name: str, wanted: str) -> Any:
     if len(data) < _HEADER.size:
         raise ModelError(f"{name} is truncated")
     _, version, expected_checksum, description_size, size = _HEADER.unpack_from(data)
@@ -125,7 +146,10 @@ def _deserialise(data: bytes | bytearray | mmap.mmap, name: str, wanted: str) ->
     if not sound or first_array % _ALIGNMENT or checksum(data) != expected_checksum:
         raise ModelError(f"{name} is damaged: its checksum does not match")
 
+    unclaimed = size - first_array
+
     def build(value: Any) -> Any:
+        nonlocal unclaimed
         if isinstance(value, list):
             return [build(item) for item in value]
         if not isinstance(value, dict):
@@ -136,15 +160,18 @@ def _deserialise(data: bytes | bytearray | mmap.mmap, name: str, wanted: str) ->
             if dtype not in _DTYPES or offset < 0:
                 raise ValueError(f"an array of {dtype} at {offset}")
             array = np.ndarray(shape, dtype, data, first_array + offset)
+            unclaimed -= array.nbytes
+            if unclaimed < 0 or max(shape) > size:
+                raise ValueError("its arrays are larger than the file")
             array.flags.writeable = False
             return array
         fields = {key: build(item) for key, item in content.items()}
-        return fields if kind == "dict" else _class_named(kind)(**fields)
+        return fields if kind == "dict" else check_consistent(_class_named(kind)(**fields))
 
     try:
-        model = build(json.loads(data[_HEADER.size : first_array]))
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
-        raise ModelError(f"{name} is damaged: {error}") from None
+        model = build(json.loads(bytes(data[_HEADER.size : first_array])))
+    except _SIGNS_OF_DAMAGE as error:
+        raise ModelError(f"{name} is damaged: {str(error)[:100]}") from None
     if (found := type(model).__name__) not in _PURPOSES:
         raise ModelError(f"{name} is damaged: it describes no model")
     if found != wanted:
@@ -160,6 +187,21 @@ def bundled_model_path(file: str = "wsd.mod") -> str:
 
 def model_path(path: PathLike | None) -> PathLike:
     return path if path is not None else os.environ.get("KYWSD_MODEL") or bundled_model_path()
+
+
+def fingerprint(path: PathLike) -> str | None:
+    """Differs between files that hold different models. None for a pipe, or a file that cannot be read."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            header, crc = file.read(_HEADER.size), 0
+            # Our header holds a checksum already.
+            while header.startswith(b"KyTea ") and (block := file.read(1 << 20)):
+                crc = zlib.crc32(block, crc)
+            return f"{header.hex()}-{crc}-{os.fstat(file.fileno()).st_size}"
+    except OSError:
+        return None
 
 
 def read_model(path: PathLike) -> Model:
@@ -178,17 +220,17 @@ def read_speller(path: PathLike | None = None) -> Speller:
     return speller
 
 
+def read_expression_finder() -> ExpressionFinder:
+    finder: ExpressionFinder = _read(bundled_model_path("expressions.mod"), "ExpressionFinder")
+    return finder
+
+
 def _read(path: PathLike, wanted: str) -> Any:
     name = os.fspath(path)
     try:
         with open(path, "rb") as file:
             start = file.read(len(MAGIC))
-            data: bytes | mmap.mmap = start
-            if start == MAGIC or start.startswith(b"KyTea "):
-                is_file = os.path.isfile(path)
-                data = (
-                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_file else start + file.read()
-                )
+            data = _contents(file, path, start) if start.startswith((MAGIC, b"KyTea ")) else start
     except OSError as error:
         raise ModelError(f"cannot read the model {name}: {error.strerror}") from None
     if start == MAGIC:
@@ -198,7 +240,21 @@ def _read(path: PathLike, wanted: str) -> Any:
             raise ModelError(f"{name} is a KyTea model, not one for {_PURPOSES[wanted]}")
         from kywsd.storage.kytea.translate import translate_model
 
-        return translate_model(data, name)
+        return translate_model(data if isinstance(data, mmap.mmap) else bytes(data), name)
     if MAGIC.startswith(start):
         raise ModelError(f"{name} is {'truncated' if start else 'empty'}")
     raise ModelError(f"{name} is not a kywsd or KyTea model, or its first bytes are damaged")
+
+
+def _contents(file: BufferedReader, path: PathLike, start: bytes) -> Contents:
+    """Mapped, unless it may be overwritten while in use: `cp` onto a mapped file kills the process."""
+    if not os.path.isfile(path):
+        return start + file.read()
+    status = os.fstat(file.fileno())
+    is_bundled = os.path.dirname(os.path.abspath(path)) == os.path.dirname(bundled_model_path())
+    if is_bundled or not status.st_mode & 0o222 or start != MAGIC:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    copy = np.empty(status.st_size + _ALIGNMENT, np.uint8)
+    aligned = copy[-copy.__array_interface__["data"][0] % _ALIGNMENT :][: status.st_size].data
+    file.seek(0)
+    return aligned[: file.readinto(aligned)]

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kywsd.engine.analysis import Analysis, Options
+from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
 from kywsd.formats.lines import PathLike
-from kywsd.storage.model_file import deserialise, model_path, read_model, serialise, write_model
-from kywsd.tagger.streaming import in_batches
+from kywsd.storage.model_file import deserialise, model_path, serialise, write_model
+from kywsd.tagger.expressions import find_expressions
+from kywsd.tagger.origin import Origin, read_with_origin, reopen
+from kywsd.tagger.streaming import LONG_TEXT, in_batches
 from kywsd.tagger.views import Candidate, Columns, Sentence
 from kywsd.text.annotation import Annotation, Word
 from kywsd.text.arrays import bounds_of
@@ -23,8 +27,9 @@ from kywsd.text.batch import Batch
 class Tagger:
     """A model, ready to tag. Immutable, thread-safe and picklable."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, origin: Origin | None = None) -> None:
+        """`origin` names a file that holds this model, but for its user dictionary."""
+        self._model, self._origin = model, origin
         self._names: dict[int, dict[int, str | None]] = {}
 
     @property
@@ -64,6 +69,8 @@ class Tagger:
         start, end = span
         if not 0 <= start < end <= len(text) or "\n" in text[start:end]:
             raise UsageError(f"{span} is not the span of a word in a text of {len(text)} characters")
+        skipped = max(0, start - LONG_TEXT // 2)
+        text, start, end = text[skipped : end + LONG_TEXT // 2], start - skipped, end - skipped
         line = Annotation.of_words(text, [Word(start, end)])
         return rank_spans(
             self._model, [(line, start, end, None if candidates is None else list(candidates))]
@@ -73,11 +80,21 @@ class Tagger:
         """Any file already there is replaced whole or not at all."""
         write_model(self._model, path)
 
+    def detached(self) -> Tagger:
+        """The same tagger, but its pickle holds the whole model rather than the name of its file."""
+        return Tagger(self._model)
+
     def _sentences(self, lines: Sequence[str | Annotation], whole: bool) -> list[Sentence]:
         texts = [line.text if isinstance(line, Annotation) else _checked(line) for line in lines]
         if self._model.segmenter is None and any(isinstance(line, str) for line in lines):
             raise UsageError("this model was trained without cuts (-nows), so it tags only text that is cut")
-        tagged = Analysis(self._model, Batch.of(lines), Options(whole=whole)).tagged()
+        options, last = Options(whole=whole, expressions=find_expressions), lines[-1]
+        if isinstance(last, str) and len(last) > LONG_TEXT:  # A batch ends with such a line.
+            from kywsd.tagger.long_sentence import LongSentence
+
+            earlier = self._sentences(lines[:-1], whole) if len(lines) > 1 else []
+            return [*earlier, LongSentence.of(self._model, last, options, self._names)]
+        tagged = Analysis(self._model, Batch.of(lines), options).tagged()
         origins = bounds_of(np.array([len(text) + 1 for text in texts]))
         columns, firsts = Columns(tagged, self._names), tagged.starts.searchsorted(origins).tolist()
         return [
@@ -86,7 +103,12 @@ class Tagger:
         ]
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._origin is not None and self._origin.is_intact():
+            return _from_origin, (self._origin, self._model.user_words)
         return _from_bytes, (bytes(serialise(self._model)),)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tagger:
+        return self
 
     def __repr__(self) -> str:
         return f"<Tagger {self._model.card.get('name', 'with no name')}>"
@@ -96,6 +118,11 @@ def _checked(line: Any) -> Any:
     if not isinstance(line, str | Annotation):
         raise TypeError(f"expected a str to tag, not {type(line).__name__}")
     return line
+
+
+def _from_origin(origin: Origin, user_words: KeptWords | None) -> Tagger:
+    model = reopen(origin)
+    return Tagger(model if user_words is None else replace(model, user_words=user_words), origin)
 
 
 def _from_bytes(data: bytes) -> Tagger:
@@ -109,9 +136,9 @@ def load(
 
     The words of `userdict`, a file in `encoding`, stay whole and take its tags.
     """
-    model = read_model(model_path(path))
+    model, origin = read_with_origin(model_path(path))
     if userdict is not None:
         from kywsd.tagger.user_dictionary import with_user_dictionary
 
         model = with_user_dictionary(model, [userdict], encoding)
-    return Tagger(model)
+    return Tagger(model, origin)

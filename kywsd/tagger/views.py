@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
+from operator import eq
 from typing import Any, NamedTuple, overload
 
 from kywsd.text.lazy import lazy
@@ -87,6 +88,13 @@ class Columns:
     @lazy
     def gap_confidences(self) -> list[float]:
         return list(self.tagged.gap_confidences().tolist())
+
+    def excerpt(self, tokens: range, origin: int) -> tuple[Columns, range, int]:
+        """The same tokens in columns of their own, which need no model; and their origin there."""
+        from kywsd.text.snapshot import snapshot
+
+        own = snapshot(self.tagged, tokens, self.gap_confidences, self.expressions)
+        return Columns(own, {}), range(len(tokens)), origin - self.starts[tokens.start] if tokens else 0
 
     def _spell(self, level: int, column: Column) -> list[str | None]:
         tags = column.tags.tolist()
@@ -191,6 +199,10 @@ class Token:
     def __hash__(self) -> int:
         return hash(self._value())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        columns, _, origin = self._columns.excerpt(range(self._index, self._index + 1), self._origin)
+        return Token, (columns, 0, origin)
+
     def _value(self) -> tuple[Any, ...]:
         return self.surface, self.start, self.tags
 
@@ -236,7 +248,10 @@ class Sentence(Sequence[Token]):
         return Token(self._columns, self._tokens[index], self._origin)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sentence) and list(self) == list(other)
+        return isinstance(other, Sentence) and len(self) == len(other) and all(map(eq, self, other))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sentence, (self.text, *self._columns.excerpt(self._tokens, self._origin))
 
     def __hash__(self) -> int:
         return hash(self.text)

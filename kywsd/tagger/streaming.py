@@ -59,7 +59,7 @@ def tagging_jobs(
     A long line is tagged in windows that overlap by a margin, and only each window's middle is kept.
     """
 
-    def analyse(text: str) -> Analysis:
+    def analyse(text: str, _: int) -> Analysis:
         return Analysis(model, Batch(text), options)
 
     window, line = _Window(analyse), 1
@@ -75,10 +75,27 @@ def tagging_jobs(
                 raise InputError(f"found no end to a word within {MAX_UNCUT_CHARACTERS:,} characters", origin)
 
 
+def tag_batch(model: Model, lines: list[Annotation], options: Options) -> Iterator[Tagged]:
+    """One of `in_batches`, so only its last line can be long."""
+    *earlier, last = lines
+    if whole := earlier if len(last.text) > LONG_TEXT else lines:
+        yield Analysis(model, Batch.of(whole), options).tagged()
+    if whole is lines:
+        return
+
+    def analyse(text: str, offset: int) -> Analysis:
+        return Analysis(model, Batch.of([last.excerpt(offset, offset + len(text) - 1)]), options)
+
+    window, text = _Window(analyse), last.text + "\n"
+    for start in range(0, len(text), 2 * BATCH_CHARACTERS):
+        yield from (job() for job in window.feed(text[start : start + 2 * BATCH_CHARACTERS]))
+
+
 class _Window:
     """The unfinished line: some context that has been answered, then text that has not."""
 
-    def __init__(self, analyse: Callable[[str], Analysis]) -> None:
+    def __init__(self, analyse: Callable[[str, int], Analysis]) -> None:
+        """`analyse` takes some text that ends in LF, and where in its line it starts."""
         self.analyse, self.text = analyse, ""
         self.answered = self.line_offset = 0
         self.next_try = 2 * BATCH_CHARACTERS
@@ -94,7 +111,7 @@ class _Window:
 
     def advance(self) -> Generator[Job, None, bool]:
         """Answer all that more text cannot change. Says whether there was any."""
-        analysis = self.analyse(self.text + "\n")
+        analysis = self.analyse(self.text + "\n", self.line_offset - self.answered)
         tagged, offsets = analysis.tagged(), analysis.encoded.offsets
         # A desinence stays with its stem, as a window must start where a whole word does.
         word_starts = tagged.starts[tagged.words >= 0]
@@ -118,7 +135,7 @@ class _Window:
         return has_progress
 
     def _finish(self, text: str, answered: int, line_offset: int) -> Tagged:
-        tagged = self.analyse(text).tagged()
+        tagged = self.analyse(text, line_offset - answered).tagged()
         return between(tagged, answered, len(text), line_offset) if answered else tagged
 
 

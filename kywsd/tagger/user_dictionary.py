@@ -14,6 +14,7 @@ from kywsd.errors import InputError
 from kywsd.formats.corpus import read_dictionary
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.lines import PathLike
+from kywsd.text.annotation import check_levels
 from kywsd.text.strings import StringPool
 
 
@@ -26,6 +27,7 @@ def with_user_dictionary(
     """Where a word is listed twice, each level takes its first tag."""
     entries = [entry for path in paths for entry in read_dictionary(path, encoding, delimiters)]
     for entry in entries:
+        check_levels(len(entry.words[0].tags), entry.origin)
         if len(entry.text) > MAX_WORD_LENGTH:
             raise InputError(f"a word may have at most {MAX_WORD_LENGTH} characters", entry.origin)
     words = WordKeys.of([entry.text for entry in entries], model.alphabet)

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from kywsd.errors import InputError
 
 # What is known of the gap between two characters.
 UNKNOWN, CUT, JOIN = 0, 1, 2
 
 Tags = tuple[tuple[str, ...], ...]
 """For each level, the tags that were given, best first. An empty tuple is no label."""
+MAX_LEVELS = 64
+
+
+def check_levels(count: int, origin: str) -> None:
+    """Every word gets a place at every level, so one word with thousands would fill the memory."""
+    if count > MAX_LEVELS:
+        raise InputError(f"a word may have at most {MAX_LEVELS} levels of tags", origin)
 
 
 class Word(NamedTuple):
@@ -42,3 +52,9 @@ class Annotation(NamedTuple):
         for start, end, _ in ordered:
             before[start : end + 1] = bytes([CUT, *[JOIN] * (end - start - 1), CUT])
         return cls(text, bytes(before[1:-1]), ordered, origin)
+
+    def excerpt(self, start: int, end: int) -> Annotation:
+        """Of `text[start:end]`, with the words that lie wholly inside."""
+        begun = self.words[bisect_left(self.words, (start,)) : bisect_left(self.words, (end,))]
+        words = tuple(Word(first - start, last - start, tags) for first, last, tags in begun if last <= end)
+        return Annotation(self.text[start:end], self.gaps[start : max(start, end - 1)], words, self.origin)

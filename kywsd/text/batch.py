@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kywsd.errors import InputError
-from kywsd.text.annotation import CUT, Annotation, Tags
+from kywsd.text.annotation import CUT, Annotation, Tags, check_levels
 from kywsd.text.arrays import Array
 
 BATCH_CHARACTERS = 32_000
@@ -52,6 +52,7 @@ class Batch:
             gaps[offset : offset + len(line.gaps) + 1] = bytes([CUT]) + line.gaps
             for start, end, tags in line.words:
                 if any(tags):
+                    check_levels(len(tags), line.origin)
                     spans += [offset + start, offset + end]
                     batch.word_tags.append(tags)
             offset += len(line.text) + 1

@@ -10,13 +10,11 @@ import numpy as np
 
 from kywsd.engine.hashing import SpanHasher
 from kywsd.engine.vocabulary import WordKeys
-from kywsd.errors import InputError
 from kywsd.text.alphabet import standard_alphabet
-from kywsd.text.annotation import CUT, JOIN, Annotation, Tags
+from kywsd.text.annotation import CUT, JOIN, Annotation, Tags, check_levels
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import NO_TAG, UNKNOWN_TAG
-from kywsd.training.settings import MAX_LEVELS
 
 
 class Collector:
@@ -41,8 +39,7 @@ class Collector:
             self.word_counts.append(len(words))
             if words:
                 starts, ends, labels = zip(*words, strict=True)
-                if max(map(len, labels)) > MAX_LEVELS:
-                    raise InputError(f"a word may have at most {MAX_LEVELS} levels of tags", origin)
+                check_levels(max(map(len, labels)), origin)
                 self.starts.extend(starts)
                 self.ends.extend(ends)
                 self.labels.extend([numbers.setdefault(label, len(numbers)) for label in labels])

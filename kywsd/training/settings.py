@@ -8,8 +8,8 @@ from typing import Any
 
 from kywsd.engine.segmenter import MAX_TYPE_NGRAM, MAX_WINDOW
 from kywsd.errors import UsageError
+from kywsd.text.annotation import MAX_LEVELS
 
-MAX_LEVELS = 64
 RANGES = {
     "charw": (0, MAX_WINDOW),
     "charn": (0, 8),

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of every parser. See docs/limits.md."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import lzma
 import os
 import subprocess
 import sys
@@ -28,6 +29,16 @@ def _news(megabytes: int) -> Iterator[bytes]:
     yield from repeat(text, round(megabytes * 1e6 / len(text)))
 
 
+def _treebank(sentences: int) -> Iterator[bytes]:
+    from benchmarks.training import SHARED
+
+    with lzma.open(SHARED / "data" / "ud_japanese_gsd" / "r2.9" / "ja_gsd-ud-train.conllu.xz") as file:
+        for line in file:
+            yield line
+            if not (sentences := sentences - (line == b"\n")):
+                return
+
+
 def cases() -> Iterator[tuple[str, list[str], Iterable[bytes]]]:
     for name, character in _REPEATED.items():
         yield f"1 MB of one {name}", COMMAND, [character.encode() * (10**6 // len(character.encode()))]
@@ -41,6 +52,9 @@ def cases() -> Iterator[tuple[str, list[str], Iterable[bytes]]]:
         [*COMMAND, "-in", "full"],
         ["声/名詞 を/助詞 ".encode() * 200_000],
     )
+    for count in 700, 7000:
+        train = [*COMMAND[:3], "train", "-conllu", "/dev/stdin", "-model", os.devnull]
+        yield f"training on {count:,} sentences", train, _treebank(count)
     yield "100 MB of news", COMMAND, _news(100)
     yield "1 GB of news", COMMAND, _news(1000)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kywsd.formats.corpus import read_corpus, read_dictionary
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.formats.lines import read_lines
+from kywsd.formats.paraphrases import read_paraphrases, read_synonym_groups, tidied
 from kywsd.formats.senseval import read_senseval
 from kywsd.formats.sheet import read_sheet
 from kywsd.formats.spelling_table import read_spelling_table
@@ -120,6 +121,12 @@ TARGETS = {
     ),
     "thesaurus": Target(read_thesaurus, "word\tclass\n声\t1.3031\n".encode(), ".tsv"),
     "spellings": Target(read_spelling_table, "表記1,表記2\n是非,ぜひ\n".encode(), ".csv"),
+    "paraphrases": Target(
+        lambda path: [tidied(row, origin) for origin, row in read_paraphrases(path)],
+        "synonym,target,sense\n意見,声,a\n".encode(),
+        ".csv",
+    ),
+    "synonyms": Target(read_synonym_groups, "000001,1,0,1,0,0,0,(),意見,,\n".encode()),
     "features": Target(
         lambda path: read_feature_files([path], "utf-8", 4, Collector(), Collector()), _FEATURES.encode()
     ),

@@ -41,10 +41,16 @@ READERS = {
     "adapt -sheet": ([*ADAPT, "-sheet", "FILE.tsv"], "answer\ttext\ncry\t町の【声】\n"),
     "eval": (["eval", "-model", "base", "FILE"], CORPUS),
     "active": (["active", "FILE"], RAW),
+    "augment": (
+        ["augment", "-nomatch", "-paraphrases", "FILE.csv", "raw"],
+        "類義語,対象語,語義\n国民,住民,x\n",
+    ),
     "explain": (["explain", "-alpha", "声", "-pool", "FILE"], RAW),
     "variants": (["variants", "suggest", "-model", SPELLINGS, "-mixed", "FILE"], RAW + "こえを聞く\n"),
 }
-ANNOTATED = [name for name in READERS if name.startswith(("train", "adapt", "eval", "tag -userdict"))]
+ANNOTATED = [
+    name for name in READERS if name.startswith(("train", "adapt", "eval", "augment", "tag -userdict"))
+]
 
 
 @pytest.fixture
@@ -84,7 +90,7 @@ def result(run, base, tmp_path):
         if "new" in words:
             tokens = kywsd.load("new").tag("大きな町の声と音楽と小鳥")
             return [(t.surface, t.tags, t.gloss, t.confidence, t.cut_confidence) for t in tokens]
-        return output.decode(encoding if name.startswith("tag") else "utf-8")
+        return output.decode(encoding if name.startswith(("tag", "augment")) else "utf-8")
 
     return result
 
@@ -302,6 +308,15 @@ def test_a_table_as_a_spreadsheet_saves_it(run, tmp_path):
     clean = run(["-userdict", "FILE", "raw"], "国民の声/名詞\nA,B/記号/x\n")
     table = '\ufeff用語集,,\r\n,,\r\n品詞, Word ,語義\r\n 名詞 ,"国民の声",\r\n,,\r\n"記号","A,B",x\r\n'
     assert run(["-userdict", "FILE.csv", "raw"], table) == clean and b"A,B/" in clean[1]
+
+
+def test_stray_marks_that_fuzzing_found(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(TARGETS["features"].seed.replace(b"2 0", b"2 0\x1f"))
+    assert TARGETS["features"].read(path).slots.size
+    path.write_bytes("声 1 /0.5".encode())
+    with pytest.raises(kywsd.InputError, match="file:1: a weight"):
+        TARGETS["senseval-key"].read(path)
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -40,6 +40,8 @@ def _read_key(path: PathLike, encoding: str) -> dict[str, tuple[str, ...]]:
         columns = line.partition("!!")[0].split()
         if len(columns) > 2:
             answers[columns[1]] = tuple(sense.partition("/")[0] for sense in columns[2:])
+            if "" in answers[columns[1]]:
+                raise InputError("a weight has no sense before its /", origin)
         elif columns:
             raise InputError("expected a word, an instance's id and its senses, separated by spaces", origin)
     return answers

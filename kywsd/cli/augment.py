@@ -60,9 +60,9 @@ def run(words: list[str]) -> None:
 
 
 def _suggest(arguments: Arguments) -> None:
-    target, *more = arguments.positional or [None]
+    target, *more = arguments.positional or ["-"]
     # Otherwise `-suggest 声 意味` would make a file of the second word.
-    if more or (target not in (None, "-") and not target.lower().endswith(".tsv")):
+    if more or (target != "-" and not target.lower().endswith(".tsv")):
         raise UsageError("repeat -suggest for each word; the table's name, if any, ends in .tsv")
     refuse_overwriting(target, [arguments.jmdict, arguments.synonyms, model_path(arguments.model)])
     rows = suggest_paraphrases(
@@ -107,6 +107,7 @@ def _augment(arguments: Arguments) -> None:
 
 
 def _report(yields: list[Yield]) -> None:
-    print(table([Yield._fields, *([str(cell) for cell in row] for row in yields)], "<<>>"), file=sys.stderr)
+    rows = [[*map(str, row[:4]), "a sense that is new to this word" * row.is_new] for row in yields]
+    print(table([["target", "sense", "found", "kept", ""], *rows], "<<>><"), file=sys.stderr)
     if any(not row.found for row in yields):
         print("kywsd: a sense that was never found needs other synonyms, or more text", file=sys.stderr)

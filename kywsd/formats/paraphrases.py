@@ -46,7 +46,7 @@ def tidied(row: Paraphrase, origin: str) -> Paraphrase:
         raise InputError("each row needs a synonym, a target and a sense", origin)
     if any(not cell.isprintable() for cell in row) or max(len(synonym), len(target)) > MAX_LENGTH:
         raise InputError(
-            f"a word has at most {MAX_LENGTH} characters, and no cell a tab or line break", origin
+            f"a word has at most {MAX_LENGTH} characters, and no cell a control character", origin
         )
     if synonym == target:
         raise InputError(f"{target} is given as its own synonym", origin)

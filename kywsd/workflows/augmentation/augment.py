@@ -31,6 +31,8 @@ class Yield(NamedTuple):
     sense: str
     found: int
     kept: int
+    is_new: bool
+    """Whether the model never gives the target this sense, which may be a slip."""
 
 
 class Augmentation:
@@ -72,7 +74,9 @@ class Augmentation:
 
     def yields(self) -> list[Yield]:
         keys = ((target, sense) for target, senses in self._senses.items() for sense in senses)
-        return [Yield(*key, self._found[key], self._kept[key]) for key in keys]
+        new = {rule.row[1:3] for rule in self._substitution.all_rules() if not rule.pos}
+        can_tell = self._substitution.tagger.model.morphology is not None
+        return [Yield(*key, self._found[key], self._kept[key], can_tell and key in new) for key in keys]
 
     def _all(self, pieces: Iterable[str]) -> Iterator[Example]:
         substitution = self._substitution

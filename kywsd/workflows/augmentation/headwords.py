@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
+from kywsd.engine.vocabulary import WordKeys
 from kywsd.storage.model_file import bundled_model_path
 from kywsd.tagger.tagger import Tagger, load
 from kywsd.text.conjugation import GODAN_ROWS, conjugate
 from kywsd.text.inflection import inflected_forms, reinflect
-from kywsd.workflows.inventory import look_up
+from kywsd.workflows.inventory import Sense, look_up
 
 VERB, ADJECTIVE, UNINFLECTED = "verb", "adjective", "word that does not inflect"
 _KINDS = {"動詞": VERB, "形容詞": ADJECTIVE}
@@ -49,14 +51,24 @@ def lexicon_for(tagger: Tagger) -> Tagger:
     return tagger if tagger.model.morphology is not None else load(bundled_model_path())
 
 
+@lru_cache(maxsize=512)
+def offered_senses(tagger: Tagger, word: str) -> tuple[Sense, ...]:
+    """Of exactly this spelling, where `look_up` would also try its first word."""
+    model = tagger.model
+    is_known = (
+        len(model.levels) > 1 and model.vocabulary.index.find(WordKeys.of([word], model.alphabet).keys)[0]
+    )
+    return tuple(sense for sense in look_up(tagger, word) if sense.pos) if is_known else ()
+
+
 def kind_of_pos(pos: str) -> str:
     return _KINDS.get(pos.partition("-")[0], UNINFLECTED)
 
 
 def headword(lexicon: Tagger, lemma: str, sense: str = "", like: str = "") -> Headword:
     """`sense` tells homographs apart. Where the lexicon allows it, the word is of the kind `like`."""
-    lemma_senses = [one for one in look_up(lexicon, lemma) if one.pos]
-    senses = [one for one in lemma_senses if one.id == sense] or lemma_senses
+    lemma_senses = offered_senses(lexicon, lemma)
+    senses = [one for one in lemma_senses if one.id == sense] or list(lemma_senses)
     words = lexicon.tag(lemma, whole=True)
     if lemma == "する" or (len(words) > 1 and words[-1].surface == "する"):
         return Headword(lemma, _WITH_SURU)
@@ -67,23 +79,25 @@ def headword(lexicon: Tagger, lemma: str, sense: str = "", like: str = "") -> He
         return Headword(lemma, "adj-i")
     if kind != VERB or lemma[-1] not in GODAN_ROWS or len(lemma) < 2:
         return Headword(lemma, "")
-    verbs = [one.id for one in senses if VERB in map(kind_of_pos, one.pos)]
-    return Headword(lemma, _verb_conjugation(lexicon, lemma, verbs[0] if verbs else ""))
+    verbs = [one for one in senses if VERB in map(kind_of_pos, one.pos)]
+    return Headword(lemma, _verb_conjugation(lexicon, lemma, verbs[0] if verbs else None))
 
 
-def _verb_conjugation(lexicon: Tagger, lemma: str, sense: str) -> str:
+def _verb_conjugation(lexicon: Tagger, lemma: str, sense: Sense | None) -> str:
     """Spelling does not tell 切る from 着る, but only one has the form 切ら."""
 
     def has_form(form: str) -> bool:
-        return any(one.id == sense and one.pos for one in look_up(lexicon, form))
+        return sense is not None and any(one.id == sense.id for one in offered_senses(lexicon, form))
 
     stem = lemma[:-1]
     if not lemma.endswith("る"):
         return "v5"
-    if sense and has_form(stem + "ら") and has_form(stem + "り"):
+    if lemma.endswith("来る") and (sense is None or (sense.reading or "").endswith("くる")):
+        return "vk"
+    if has_form(stem + "ら") and has_form(stem + "り"):
         return "v5"
     if lemma.endswith(("する", "ずる")):
         return "vs-s"
-    if lemma.endswith(("くる", "来る")) and not lemma.endswith("出来る"):
+    if lemma.endswith("くる"):
         return "vk"
     return "v1" if stem in inflected_forms(lemma, len(stem)) else "v5"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -13,8 +14,9 @@ from kywsd.tagger.tagger import Tagger
 from kywsd.text.annotation import Annotation, Word
 from kywsd.text.tagged import STEM_SUFFIX
 from kywsd.workflows.augmentation.finding import Use
-from kywsd.workflows.augmentation.headwords import ADJECTIVE, Headword, headword, lexicon_for
-from kywsd.workflows.inventory import look_up
+from kywsd.workflows.augmentation.headwords import ADJECTIVE, Headword, headword, lexicon_for, offered_senses
+
+_DASH = re.compile(r"\s*[-_ー−‐–— ]\s*")
 
 
 class Example(NamedTuple):
@@ -117,13 +119,13 @@ class Substitution:
             raise InputError(f"{problem}; give dictionary forms, and a verbal noun with する", origin)
         lemma = target.lemma
         word = lemma[: self.marked(target, lemma, Word(0, len(lemma))).end]
-        offered = look_up(self.tagger, word) if len(self.tagger.model.levels) > 1 else []
+        offered = offered_senses(self.tagger, word)
         pos = [tag.removesuffix(STEM_SUFFIX) for one in offered if one.id == row.sense for tag in one.pos]
         return Rule(row, synonym, target, tuple(pos))
 
 
 def _as_known(tagger: Tagger, sense: str) -> str:
-    """An id that was typed in full width is the model's own."""
-    model, narrow = tagger.model, unicodedata.normalize("NFKC", sense)
+    """An id that was typed in full width, or with another dash, is the model's own."""
+    model, narrow = tagger.model, _DASH.sub("-", unicodedata.normalize("NFKC", sense))
     known = {} if model.sense_level is None else model.levels[model.sense_level].tags.numbers
     return narrow if sense not in known and narrow in known else sense

@@ -15,9 +15,9 @@ from kywsd.tagger.ranking import rank_spans
 from kywsd.tagger.tagger import Tagger
 from kywsd.text.annotation import Annotation, Word
 from kywsd.text.arrays import Array
-from kywsd.workflows.augmentation.headwords import headword, lexicon_for
+from kywsd.workflows.augmentation.headwords import headword, lexicon_for, offered_senses
 from kywsd.workflows.augmentation.links import Links
-from kywsd.workflows.inventory import Sense, look_up
+from kywsd.workflows.inventory import Sense
 
 PER_SENSE = 5
 _GROUP_STRENGTH, _RIVAL_PENALTY, _RARE_WORD = 0.6, 0.5, 0.15
@@ -59,8 +59,8 @@ def suggest_paraphrases(
     lexicon, senses = lexicon_for(tagger), {}
     for word in [words] if isinstance(words, str) else words:
         word = word.strip()
-        senses[word] = [one for one in look_up(lexicon, word) if _free_pos(one)]
-        if not senses[word] or not lexicon.rank(word, (0, len(word))):
+        senses[word] = [one for one in offered_senses(lexicon, word) if _free_pos(one)]
+        if not senses[word]:
             raise UsageError(f"the dictionary has no senses for {word!r}; give a word in its dictionary form")
     known = tagger.model.levels[tagger.model.sense_level or 0].tags.numbers if tagger.model.levels else {}
     if strangers := [word for word, own in senses.items() if not any(one.id in known for one in own)]:
@@ -99,7 +99,7 @@ class _Proposer:
             for _, spelling, other in sorted(ranked[sense.id]):
                 if len(rows) == enough:
                     break
-                offered = {one.id: one for one in look_up(self.lexicon, spelling) if one.pos}
+                offered = {one.id: one for one in offered_senses(self.lexicon, spelling)}
                 fits = other in offered and _free_pos(offered[other]) & _free_pos(sense)
                 if fits and spelling not in rows and headword(self.lexicon, spelling, other).kind == kind:
                     own, glosses = other if len(offered) > 1 else "", (sense.gloss, offered[other].gloss)
@@ -123,7 +123,7 @@ class _Proposer:
         # A group does not say which sense it is of, unless a member does by its gloss or there is only one.
         for spelling in sorted(kin - {word}):
             found = [
-                one.id for one in look_up(self.lexicon, spelling) if one.pos and one.id in self.links.meanings
+                one.id for one in offered_senses(self.lexicon, spelling) if one.id in self.links.meanings
             ]
             is_new = (
                 len(found) == 1 and found[0] not in evidence and found[0].partition("-")[0] not in entries

@@ -102,3 +102,21 @@ def test_labelling_by_keyboard_survives_a_kill(browser, tmp_path):
     assert len(saved(tmp_path)) == 2 and saved(tmp_path)[0] == before[0] and saved(tmp_path) != before
     with served(browser, tmp_path) as (page, _):
         expect(page.locator("#status")).to_contain_text("2 labels saved")
+
+
+def test_whole_expressions_are_listed_when_there_are_any(browser, tmp_path):
+    with served(browser, tmp_path) as (page, _):
+        page.fill("#text", "図書館で手を貸した。")
+        expect(page.locator("#expressions")).to_contain_text(re.compile("図書館.*library.*手を貸す.*lend"))
+        page.fill("#text", "雨。")
+        expect(page.locator("#expressions")).to_be_hidden()
+
+
+def test_a_spelling_suggestion_goes_into_the_text(browser, tmp_path):
+    with served(browser, tmp_path) as (page, _):
+        page.fill("#text", "雨\n𠮷<b>、古い友達に合った。")
+        expect(page.locator("#spelling mark")).to_have_text("合っ")
+        assert page.locator("b").count() == 0
+        page.click("#spelling button")
+        expect(page.locator("#text")).to_have_value("雨\n𠮷<b>、古い友達に会った。")
+        expect(page.locator("#spelling")).to_be_hidden()

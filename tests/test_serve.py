@@ -157,3 +157,9 @@ def test_the_command_overwrites_no_input(tmp_path, capsys, monkeypatch):
         == 1
     )
     assert "also an input" in capsys.readouterr().err
+
+
+def test_spelling_advice(client):
+    advice = client.post("/api/spelling", json={"text": "子供と子ども\r\n古い友達に合った。"}).json
+    assert [(one["line"], one["column"], one["suggestion"]) for one in advice["findings"]] == [(2, 6, "会っ")]
+    assert [use["spelling"] for use in advice["mixtures"][0]["uses"]] == ["子供", "子ども"]

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import random
 from html.parser import HTMLParser
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 import kywsd
 from kywsd.cli.main import main
 from kywsd.formats.spelling_table import read_spelling_table
+from kywsd.storage.model_file import bundled_model_path
 from kywsd.workflows.variants.lexemes import VERB, Lexeme, respelt
 
 pytest.importorskip("liblinear")
@@ -173,3 +175,10 @@ def test_a_reading_in_brackets_is_no_spelling(variants):
 )
 def test_respelling_keeps_the_form(surface, lemma, spelling, following, expected):
     assert respelt(Lexeme(surface, lemma, VERB, "", "", ""), spelling, following) == expected
+
+
+def test_the_bundled_model_mends_slips_and_leaves_sound_text():
+    assert kywsd.suggest_spellings("古い友達に会った。この服は私の好みに合わない。") == []
+    findings = kywsd.suggest_spellings("古い友達に合った。この服は私の好みに会わない。")
+    assert [finding.suggestion for finding in findings] == ["会っ", "合わ"]
+    assert os.path.getsize(bundled_model_path("variants.mod")) <= 15_000_000

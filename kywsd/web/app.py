@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from kywsd.errors import InputError, KywsdError, UsageError
 from kywsd.formats.json_rows import parse_row
 from kywsd.web.guard import guard
+from kywsd.web.spelling import spelling_advice
 from kywsd.web.workbench import Json, Workbench
 
 MAX_CHARACTERS = 20_000
@@ -61,6 +62,10 @@ def create_app(workbench: Workbench, host_names: Iterable[str] = ()) -> Flask:
         body = _body()
         span = _field(body, "start", int), _field(body, "end", int)
         return workbench.explain(_text(body), span[0], span[1], _field(body, "labels", bool, False))
+
+    @app.post("/api/spelling")
+    def spelling() -> Json:
+        return spelling_advice(_text(_body()))
 
     @app.post("/api/queue")
     def queue() -> Json:

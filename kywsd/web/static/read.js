@@ -1,7 +1,9 @@
 // The reading view: the text, word by word.
 
 import { showDetail } from "./detail.js";
+import { showExpressions } from "./expressions.js";
 import { bar, byId, call, confidenceText, element, japanese, server, span } from "./page.js";
+import { showSpelling } from "./spelling.js";
 
 let chosen = null; // A line's number, and an offset in it.
 let latest = 0;
@@ -12,8 +14,10 @@ export async function retag() {
   const { lines } = await call("tag", { text: byId("text").value, whole: true, labels: true });
   if (request !== latest) return;
   byId("lines").replaceChildren(...lines.map(lineOfWords));
+  showExpressions(lines);
   const word = byId("lines").querySelector("[aria-pressed=true]");
   await (word ? word.onclick() : showDetail(null));
+  await showSpelling();
 }
 
 function lineOfWords(line, number) {

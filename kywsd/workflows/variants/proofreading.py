@@ -14,7 +14,7 @@ from kywsd.text.arrays import Array, rows_of, softmax
 from kywsd.workflows.variants.contexts import Finder, Occurrences
 from kywsd.workflows.variants.lexemes import pieces, respelt
 
-CONFIDENCE = 0.9
+CONFIDENCE = 0.8
 _MEDIUM_CAUTION = 10
 """For a word of medium grade, the doubt must be so many times smaller."""
 _FOLLOWING = 6

@@ -54,7 +54,7 @@ def dictionary_model(
 
     model = Model(standard_alphabet(), vocabulary, None, [], keeps_numbers=True)
     # GSD's own cuts stand wherever it has them.
-    spans = [one for one in labels.sampled + labels.chosen if one.senses and one.source != "ud_japanese_gsd"]
+    spans = [one for one in labels.sampled if one.senses and one.source != "ud_japanese_gsd"]
     batches = (
         [lesson.batch for lesson in text],
         [lesson.batch for lesson in trusted],
@@ -80,7 +80,9 @@ def with_senses(model: Model, entries: list[Entry], vectors: Vectors, labels: Su
 
     kept = locate([pair for pair in labels.weighted() if not is_held_out(pair[0])])
     trial = senses.train_senses(dictionary, kept, *shared)
-    factors = fit_factors(trial, locate([(label, 1) for label in labels.sampled if is_held_out(label)]))
+    factors = fit_factors(
+        trial, locate([(label, 1) for label in labels.sampled if label.senses and is_held_out(label)])
+    )
     located = kept + locate([pair for pair in labels.weighted() if is_held_out(pair[0])])
     level = calibrated(senses.train_senses(dictionary, located, *shared), factors)
     _report("senses")
@@ -89,7 +91,7 @@ def with_senses(model: Model, entries: list[Entry], vectors: Vectors, labels: Su
         "model-written examples": len(labels.written),
         "Tatoeba's tags": len(labels.tatoeba),
         "learner": "multinomial logistic regression by AdaGrad",
-        "calibration factors": f"{factors[0]} for dictionary defaults, {factors[1]} for the rest",
+        "calibration factors": {"dictionary defaults": factors[0], "the rest": factors[1]},
     }
     return replace(model, levels=[model.levels[0], level], card=CARD | {"settings": settings})
 

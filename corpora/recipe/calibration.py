@@ -15,19 +15,23 @@ _FACTORS = np.arange(0.5, 2, 0.02)
 
 
 def fit_factors(level: Level, held_out: Sequence[Located]) -> tuple[float, float]:
-    """The factors that make unseen labels likeliest: one for dictionary defaults, one for the rest."""
-    losses = np.zeros((2, len(_FACTORS)))
-    for words, pos, targets, right_tags, weights in held_out:
+    """The factors at which mean confidence is accuracy: one for dictionary defaults, one for the rest.
+
+    Fitting by likelihood lets the few mistaken labels make every other answer too timid.
+    """
+    excesses = np.zeros((2, len(_FACTORS)))
+    for words, pos, targets, right_tags, weights, _ in held_out:
         choices = level.choose(words, pos)[targets]
         contested = (np.diff(level.choices.bounds)[choices] > 1) & (weights > 0)
         (items, owners, bounds), scores = level.score(words, pos, targets[contested], choices[contested])
         is_right = (right_tags[contested][owners] == level.choices.tags[items, None]).any(axis=1)
         scorers = level.choices.scorers[choices[contested]]
         nats, kinds = scores * level.choices.scales[scorers][owners], _has_examples(level)[scorers]
+        best = np.lexsort((-scores, owners))[bounds[:-1]]
         for place, factor in enumerate(_FACTORS):
-            chances = np.add.reduceat(softmax(nats * factor, owners, bounds) * is_right, bounds[:-1])
-            losses[:, place] -= np.bincount(kinds, np.log(np.where(chances > 0, chances, 1)), 2)
-    untrained, trained = _FACTORS[losses.argmin(axis=1)].round(2).tolist()
+            chances = softmax(nats * factor, owners, bounds)
+            excesses[:, place] += np.bincount(kinds, chances[best] - is_right[best], 2)
+    untrained, trained = _FACTORS[np.abs(excesses).argmin(axis=1)].round(2).tolist()
     return untrained, trained
 
 

@@ -57,7 +57,9 @@ def train_segmenter(
         print(f"cuts, round {number}: {len(examples.weights):,} examples", flush=True)
         del examples
         model = replace(model, segmenter=segmenter)
-    return segmenter
+    # A handful of weights would otherwise double the size of every row.
+    rows = segmenter.ngrams.rows.clip(-127, 127).astype(np.int8)
+    return replace(segmenter, ngrams=replace(segmenter.ngrams, rows=rows))
 
 
 def _cutting(model: Model, batch: Batch) -> Cutting:

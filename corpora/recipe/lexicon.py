@@ -47,8 +47,14 @@ def build_lexicon(entries: list[Entry], attested: Attested, words: Iterable[Word
         _add_jmdict(lexicon, inventory)
         for surface, analyses in lexicon.items():
             if len(analyses) > 1:
-                analyses.sort(key=lambda a: (-attested.get((surface, a.pos), 0), a.cost is None, a.cost))
+                analyses.sort(key=lambda a: (-attested.get((surface, a.pos), 0), *_unlikeliness(a)))
     return lexicon
+
+
+def _unlikeliness(analysis: Analysis) -> tuple[bool, bool, int | None]:
+    """UniDic's costs alone would make the ん of ません the classical む."""
+    is_classical = any(word.conjugation.startswith("文語") for word in analysis.words[:1])
+    return analysis.cost is None, is_classical, analysis.cost
 
 
 @contextmanager

@@ -46,6 +46,8 @@ class Located(NamedTuple):
     targets: Array
     right_tags: Array
     weights: Array
+    teaches_others: Array
+    """Not so Tatoeba's tags, which leave many senses out."""
 
 
 def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Located]:
@@ -62,9 +64,9 @@ def locate(model: Model, labels: Sequence[Label], weights: Array) -> Iterator[Lo
         targets = analysis.starts.searchsorted(starts, "right") - 1
         is_whole = (analysis.ends - analysis.starts)[targets] == [label.end - label.start for label in part]
         pos = analysis.decision(0).tags
-        yield Located(
-            analysis.words, pos, targets, np.array(right), weights[first : first + len(part)] * is_whole
-        )
+        own_weights = weights[first : first + len(part)] * is_whole
+        general = np.array([label.source != "tatoeba" for label in part])
+        yield Located(analysis.words, pos, targets, np.array(right), own_weights, general)
         first += len(part)
 
 
@@ -76,15 +78,19 @@ def train_senses(
     level = replace(dictionary, templates=TEMPLATES, chains=chains)
     level = with_cells(level, lanes_of(_label_counts(level, located)))
     features, choices = Features([], chains, ATOMS), level.choices
-    parts, values, tags = [], [], []
-    for words, pos, targets, right_tags, weights in located:
+    parts, values, tags, general = [], [], [], []
+    for words, pos, targets, right_tags, weights, teaches_others in located:
         examples = tag_examples(level, words, pos, targets, right_tags)
-        usable = targets[examples.weights * weights > 0]
+        is_usable = examples.weights * weights > 0
+        usable = targets[is_usable]
+        general.append(teaches_others[is_usable])
         parts.append(weighted(examples, weights))
         values.append(features.values(words, pos, usable)[features.extra_rows].astype(np.intp))
         tags.append(choices.tags[rows_of(choices.bounds, level.choose(words, pos)[usable]).items])
-    sharing = Sharing(inputs, descriptions, np.hstack(values), np.concatenate(tags))
-    keys, rows = learn(Examples.joined(parts), LANES, SCHEDULE, term=sharing)
+    examples, candidates = Examples.joined(parts), np.concatenate(tags)
+    shares = np.concatenate(general) * _rarities(candidates[bounds_of(examples.candidate_counts)[:-1]])
+    sharing = Sharing(inputs, descriptions, np.hstack(values), candidates, shares)
+    keys, rows = learn(examples, LANES, SCHEDULE, term=sharing)
     contested = np.unique(
         choices.tags[rows_of(choices.bounds, np.flatnonzero(np.diff(choices.bounds) > 1)).items]
     )
@@ -92,11 +98,16 @@ def train_senses(
     return replace(level, weights=table, vectors=sharing.folded(contested, SCALE))
 
 
+def _rarities(first_candidates: Array) -> Array:
+    """Sharing serves rare words, so the examples of a word with many count for less in it."""
+    return np.asarray(2 * (20 / (20 + np.bincount(first_candidates)[first_candidates])) ** 0.7)
+
+
 def _label_counts(level: Level, located: Sequence[Located]) -> Counter[tuple[str, str]]:
     """By (entry, sense), of the labels that choose among candidates."""
     counts: Counter[tuple[str, str]] = Counter()
     names, bounds = level.tags.tolist(), level.choices.bounds
-    for words, pos, targets, right_tags, weights in located:
+    for words, pos, targets, right_tags, weights, _ in located:
         numbers = level.choose(words, pos)[targets].tolist()
         for number, right, weight in zip(numbers, right_tags[:, 0].tolist(), weights.tolist(), strict=True):
             tags = level.choices.tags[bounds[number] : bounds[number + 1]].tolist()

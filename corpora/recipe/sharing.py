@@ -1,7 +1,7 @@
 """What all words share: a low-rank match between a context's word vectors and what JMdict says of a sense.
 
 A sense's vector is a projection of its description, plus a part of its own if it has labels. The shared part
-also has a loss to itself, so that it learns to answer alone, as it must for words without labels.
+learns from a loss of its own, answering alone, as it must for words without labels.
 """
 
 from __future__ import annotations
@@ -101,9 +101,11 @@ def slot_inputs(vectors: Vectors) -> list[Array]:
 class Sharing:
     """A `Term` for `online.learn`."""
 
-    def __init__(self, inputs: list[Array], descriptions: Array, values: Array, tags: Array) -> None:
-        """`values` are the ATOMS' for each example; `tags` are the candidates'."""
-        self.inputs, self.descriptions, self.tags = inputs, descriptions, tags
+    def __init__(
+        self, inputs: list[Array], descriptions: Array, values: Array, tags: Array, shares: Array
+    ) -> None:
+        """For each example, the ATOMS' `values` and its share in the shared loss; each candidate's tag."""
+        self.inputs, self.descriptions, self.tags, self.shares = inputs, descriptions, tags, shares
         by_slot = np.split(values, bounds_of(np.array([len(slot) for slot in SLOTS]))[1:-1])
         pairs = zip(inputs, by_slot, strict=True)
         self.contexts = np.hstack([sum(table[row] for row in rows) for table, rows in pairs])
@@ -133,11 +135,12 @@ class Sharing:
     def update(self, step: Step, errors: Array) -> None:
         inputs, tags, described, contexts, shared, own = self._forward
         alone = step.errors(step.offsets + np.einsum("cd,cd->c", contexts, shared))
-        full, both = errors.astype(np.float32)[:, None], (errors + alone).astype(np.float32)[:, None]
-        by_context = inputs.T @ np.add.reduceat(both * shared + full * own, step.bounds[:-1])
+        alone *= self.shares[step.examples][step.owners]
+        full, alone = errors.astype(np.float32)[:, None], alone.astype(np.float32)[:, None]
+        by_context = inputs.T @ np.add.reduceat(alone * shared + full * own, step.bounds[:-1])
         for weights, squares, gradient in (
             (self.from_context, self.squares[0], by_context),
-            (self.from_sense, self.squares[1], described.T @ (both * contexts)),
+            (self.from_sense, self.squares[1], described.T @ (alone * contexts)),
         ):
             squares += gradient**2
             weights -= SHARED_RATE * gradient / np.sqrt(squares)

@@ -50,14 +50,16 @@ class Supervision:
     def withhold(self, items: PathLike, entries: list[Entry]) -> None:
         """Drop every label of these items' words, under any spelling, and of their homographs."""
         rows = [json.loads(line) for _, line in read_lines(items) if line.strip()]
-        lemmas = {row["lemma"] for row in rows}
-        surfaces = lemmas | {form for lemma in lemmas for form in inflected_forms(lemma, len(lemma) - 1)}
-        ids = {entry_of(sense) for row in rows for sense in row["senses"]}
-        ids |= {entry.id for entry in entries if any(s.text in lemmas for s in entry.kanji or entry.readings)}
+        lemmas, gold = {row["lemma"] for row in rows}, {entry_of(s) for row in rows for s in row["senses"]}
+        spellings = {entry.id: {s.text for s in entry.kanji + entry.readings} for entry in entries}
+        ids = gold | {entry for entry, texts in spellings.items() if texts & lemmas}
+        # A label that says "no sense" names no entry, so it is known by its surface.
+        words = lemmas.union(*(spellings[entry] for entry in ids))
+        surfaces = words | {form for word in words for form in inflected_forms(word, len(word) - 1)}
         for labels in self.sampled, self.chosen, self.written, self.tatoeba:
             labels[:] = [
                 label
                 for label in labels
-                if label.text[label.start : label.end] not in surfaces
-                and ids.isdisjoint(map(entry_of, label.senses))
+                if ids.isdisjoint(map(entry_of, label.senses))
+                and (label.senses or label.text[label.start : label.end] not in surfaces)
             ]

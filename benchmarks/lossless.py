@@ -31,7 +31,7 @@ def from_full(line: bytes) -> str:
 
 def from_jsonl(line: bytes) -> str | None:
     """From the surfaces, if they agree with the text. Parsing every field is slow."""
-    surfaces = b"".join(_JSON_SURFACE.findall(line))
+    surfaces = b"".join(_JSON_SURFACE.findall(line.partition(b'],"expressions":[')[0]))
     return (
         json.loads(b'"%s"' % surfaces)
         if _JSON_TEXT.findall(line, endpos=len(surfaces) + 10) == [surfaces]

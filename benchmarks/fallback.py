@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import argparse
 import zlib
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,43 +18,17 @@ import numpy as np
 from benchmarks.accuracy import answers, calibration_error, read_items
 from benchmarks.training import SHARED
 from corpora.recipe import senses
-from corpora.recipe.calibration import calibrated
+from corpora.recipe.calibration import calibrated, without_words_of
 from corpora.recipe.labels import Label
-from corpora.recipe.sense_choices import entry_of
 from corpora.recipe.sharing import describe_senses, slot_inputs
 from corpora.recipe.sources import DataFolder
 from corpora.recipe.supervision import Supervision
 from corpora.recipe.vectors import read_vectors
-from kywsd.engine.level import Level
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.storage.model_file import read_model
 from kywsd.tagger.tagger import Tagger, load
-from kywsd.text.arrays import Array, rows_of
 
 FOLDS = 5
-
-
-def entry_numbers(level: Level) -> Array:
-    """For each tag; 0 for "no sense"."""
-    return np.array([int(entry_of(tag)) for tag in level.tags.tolist()])
-
-
-def _candidates(level: Level, batch: senses.Located) -> tuple[Array, Array]:
-    """The tags of the labelled words' candidates, and the label that each belongs to."""
-    items, owners, _ = rows_of(level.choices.bounds, level.choose(batch.words, batch.pos)[batch.targets])
-    return level.choices.tags[items], owners
-
-
-def without_words_of(
-    level: Level, withheld: Sequence[senses.Located], located: Sequence[senses.Located]
-) -> Iterator[senses.Located]:
-    entries = entry_numbers(level)
-    tags = np.concatenate([part for b in withheld for part in (_candidates(level, b)[0], b.right_tags[:, 0])])
-    is_withheld = np.isin(entries, entries[tags]) & (entries > 0)
-    for batch in located:
-        tags, owners = _candidates(level, batch)
-        shares_one = np.bincount(owners[is_withheld[tags]], minlength=len(batch.targets)) > 0
-        yield batch._replace(weights=batch.weights * ~shares_one)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import argparse
 import gc
 import os
 import time
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +15,11 @@ import numpy as np
 
 from corpora.recipe import cuts, pos, senses
 from corpora.recipe.affinity import Vectors
-from corpora.recipe.calibration import calibrated, fit_factors
+from corpora.recipe.calibration import calibrated, fit_factors, without_words_of
 from corpora.recipe.card import CARD
 from corpora.recipe.labels import Label
 from corpora.recipe.materials import count_words, list_words, teacher_text
-from corpora.recipe.sense_choices import dictionary_level
+from corpora.recipe.sense_choices import dictionary_level, entry_of
 from corpora.recipe.sharing import describe_senses, slot_inputs
 from corpora.recipe.sources import DataFolder, sentence_hash
 from corpora.recipe.supervision import Supervision
@@ -68,7 +69,7 @@ def dictionary_model(
 
 
 def with_senses(model: Model, entries: list[Entry], vectors: Vectors, labels: Supervision) -> Model:
-    """Trains twice: first without a tenth of the sentences, on which the confidences are then calibrated."""
+    """Trains twice: first without some sentences and some words, on which confidences are calibrated."""
     dictionary = model.levels[1]
     shared = slot_inputs(vectors), describe_senses(entries, vectors, dictionary.tags)
 
@@ -79,9 +80,11 @@ def with_senses(model: Model, entries: list[Entry], vectors: Vectors, labels: Su
         return int(sentence_hash(label.text), 16) % 10 == 0
 
     kept = locate([pair for pair in labels.weighted() if not is_held_out(pair[0])])
-    trial = senses.train_senses(dictionary, kept, *shared)
+    tested = [(label, 1.0) for label in labels.sampled if label.senses]
+    unseen = [pair for pair in tested if zlib.crc32(entry_of(pair[0].senses[0]).encode()) % 20 == 0]
+    trial = senses.train_senses(dictionary, list(without_words_of(dictionary, locate(unseen), kept)), *shared)
     factors = fit_factors(
-        trial, locate([(label, 1) for label in labels.sampled if label.senses and is_held_out(label)])
+        trial, locate(list(dict.fromkeys([*unseen, *(p for p in tested if is_held_out(p[0]))])))
     )
     located = kept + locate([pair for pair in labels.weighted() if is_held_out(pair[0])])
     level = calibrated(senses.train_senses(dictionary, located, *shared), factors)

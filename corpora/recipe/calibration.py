@@ -2,16 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from corpora.recipe.sense_choices import entry_of
 from corpora.recipe.senses import Located
 from kywsd.engine.level import Level
-from kywsd.text.arrays import Array, softmax
+from kywsd.text.arrays import Array, rows_of, softmax
 
 _FACTORS = np.arange(0.5, 2, 0.02)
+
+
+def _entry_numbers(level: Level) -> Array:
+    """For each tag; 0 for "no sense"."""
+    return np.array([int(entry_of(tag)) for tag in level.tags.tolist()])
+
+
+def _candidates(level: Level, batch: Located) -> tuple[Array, Array]:
+    """The tags of the labelled words' candidates, and the label that each belongs to."""
+    items, owners, _ = rows_of(level.choices.bounds, level.choose(batch.words, batch.pos)[batch.targets])
+    return level.choices.tags[items], owners
+
+
+def without_words_of(
+    level: Level, withheld: Sequence[Located], located: Sequence[Located]
+) -> Iterator[Located]:
+    """`located`, with no weight for any word that shares a JMdict entry with one of `withheld`."""
+    entries = _entry_numbers(level)
+    tags = np.concatenate([part for b in withheld for part in (_candidates(level, b)[0], b.right_tags[:, 0])])
+    is_withheld = np.isin(entries, entries[tags]) & (entries > 0)
+    for batch in located:
+        tags, owners = _candidates(level, batch)
+        shares_one = np.bincount(owners[is_withheld[tags]], minlength=len(batch.targets)) > 0
+        yield batch._replace(weights=batch.weights * ~shares_one)
 
 
 def fit_factors(level: Level, held_out: Sequence[Located]) -> tuple[float, float]:

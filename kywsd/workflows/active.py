@@ -79,7 +79,7 @@ class _Doubts(NamedTuple):
 def select_questions(
     tagger: Tagger, lines: Iterable[str], count: int = 100, kind: Kind = "both"
 ) -> list[Question]:
-    """The `count` best questions about some lines, best first. Memory grows with `count`, not with the pool."""
+    """The `count` best questions about some lines, best first. Memory does not grow with the pool."""
     if isinstance(lines, str):
         raise TypeError("select_questions takes an iterable of lines, not one string")
     pieces = ("".join(line.rstrip("\r\n") + "\n" for line in batch) for batch in in_batches(lines))

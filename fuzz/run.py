@@ -11,6 +11,7 @@ import resource
 import sys
 import tempfile
 import traceback
+from importlib import import_module
 from pathlib import Path
 
 import atheris
@@ -18,6 +19,10 @@ import atheris
 with atheris.instrument_imports(include=["kywsd"]):
     from fuzz import model_targets, text_targets
     from kywsd.errors import KywsdError
+
+    # The package imports these late, when they would no longer be instrumented.
+    for late in "formats.conllu", "formats.kaf", "storage.kytea.translate", "tagger.tagger", "tagger.ranking":
+        import_module(f"kywsd.{late}")
 
 MEMORY_CAP = 2 << 30
 TARGETS = text_targets.TARGETS | model_targets.TARGETS

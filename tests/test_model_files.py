@@ -1,5 +1,6 @@
 """Model files: old ones keep working, and damage of any kind is a ModelError."""
 
+import gc
 import os
 import random
 import shutil
@@ -171,6 +172,7 @@ def test_loading_again_and_again_leaks_nothing(path, mode):
     def usage(loads):
         for _ in range(loads):
             kywsd.load(path).tag("声")
+        gc.collect()  # How many are awaiting the collector varies.
         with open("/proc/self/statm") as pages:
             return len(os.listdir("/proc/self/fd")), int(pages.read().split()[1]) * 4096
 

@@ -92,9 +92,9 @@ def test_a_token_says_where_its_answer_came_from():
 
 
 def test_a_word_without_examples_falls_back_on_the_dictionary():
-    token = json.loads(run("蝸牛 の 殻\n", "-in", "tok", "-out", "jsonl"))["tokens"][0]
+    token = json.loads(run("汚泥 を 捨てる\n", "-in", "tok", "-out", "jsonl"))["tokens"][0]
     assert token["source"] == "dictionary"
-    assert "snail" in token["gloss"]
+    assert "sludge" in token["gloss"]
 
 
 def test_a_verb_inside_a_compound_particle_has_no_sense():

@@ -26,7 +26,7 @@ _SCHEDULE = Schedule(rate=0.85, epochs=8, batch=128, damping=0.5, dropout=0.3)
 _STAND_INS_PER_LABEL, _MOST_STAND_INS = 8, 160
 _STAND_IN_WEIGHT = 0.3
 """Against the labels of the new tag. More keeps more uses of the old tags, and finds fewer of the new."""
-_ENOUGH_FOR_A_STYLE, _FOREIGN_BELOW, _SHARE_ABROAD = 200, 0.06, 0.3
+_ENOUGH_FOR_A_STYLE, _FOREIGN_BELOW, _SHARE_ABROAD = 200, 0.06, 0.15
 
 Cells = dict[Case, dict[int, tuple[int, int]]]
 """The new cells, by the place of their candidate in its choice."""

@@ -8,6 +8,7 @@ REFERENCE is the folder that kytea/reference.py wrote. Needs the `bench` extra, 
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -126,7 +127,7 @@ def against_dictionary_taggers(text: Text, folder: Path) -> Iterator[Row]:
         part = Text(folder, name, lines)
         ours = part.call(our_tokens)
         yield Row(f"`tag_many`, reading tokens, {name}", "fugashi's words", ours, part.call(their_tokens))
-    sudachi = sudachipy.Dictionary().create()
+    sudachi = sudachipy.Dictionary().tokenizer()
     theirs = part.call(
         lambda lines: ([(m.surface(), m.part_of_speech()) for m in sudachi.tokenize(s)] for s in lines)
     )
@@ -162,6 +163,7 @@ def against_itself(text: Text, folder: Path) -> Iterator[Row]:
 
 
 def start_and_scale(folder: Path, megabytes: int) -> Iterator[Row]:
+    compileall.compile_dir(Path(kywsd.__file__).parent, quiet=1)  # As installing does.
     line, numpy = Text(folder, "line", ["国民の声を聞く"]), [sys.executable, "-c", "import numpy"]
     yield Row(
         "start to first line",

@@ -175,5 +175,5 @@ class Sharing:
 
 
 def _bytes(values: Array) -> tuple[Array, float]:
-    unit = float(np.abs(values).max()) / 127
+    unit = float(np.abs(values).max()) / 127 or 1.0
     return np.rint(values / unit).astype(np.int8), unit

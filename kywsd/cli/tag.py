@@ -82,7 +82,7 @@ FLAGS = [
     Flag("-whole", "", "keep stems and desinences together, and add each word's dictionary form"),
     Flag("-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True),
     ENCODE_FLAG,
-    Flag("-threads", "N", "for raw text (default: a thread a core, up to 3)", None, whole_number(1, 64)),
+    Flag("-threads", "N", "for raw text (default: 2, given two cores)", None, whole_number(1, 64)),
     Flag("-nows", "", "the input is cut already"),
     Flag("-notags", "", "only cut"),
     Flag("-notag", "N", "skip tag level N, from 1; repeatable", None, whole_number(1), repeats=True),

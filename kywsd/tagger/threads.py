@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_MOST_BY_DEFAULT = 3
-"""Each further thread costs memory, and mostly waits for the lock."""
+_MOST_BY_DEFAULT = 2
+"""Each further thread costs about 90 MB, and mostly waits for the lock."""
 
 
 def default_threads() -> int:

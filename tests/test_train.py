@@ -239,3 +239,14 @@ def test_without_the_extra_training_says_how_to_install_it(corpus, model):
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert 'pip install ".[train]"' in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [("g.tsv", '"mouth"\t"body part"\r\n\r\n'), ("g.csv", "note,Gloss,Sense\nok,body part,mouth\n")],
+)
+def test_glosses_as_spreadsheets_save_them(tmp_path, name, table):
+    (tmp_path / name).write_text(table, encoding="utf-8")
+    (tmp_path / "corpus").write_text("口/名詞/mouth を/助詞/0 開ける/動詞/open\n", encoding="utf-8")
+    tagger = kywsd.train(full=tmp_path / "corpus", glosses=tmp_path / name)
+    assert tagger.tag("口を開ける")[0].gloss == "body part"

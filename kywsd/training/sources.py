@@ -14,8 +14,9 @@ from kywsd.errors import InputError, UsageError
 from kywsd.formats.corpus import read_corpus, read_dictionary
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.jmdict import Entry, read_jmdict
-from kywsd.formats.lines import PathLike, open_bytes, read_lines
+from kywsd.formats.lines import PathLike, open_bytes
 from kywsd.formats.senseval import read_senseval
+from kywsd.formats.tables import read_table
 from kywsd.formats.tatoeba import read_examples, read_tatoeba
 from kywsd.text.annotation import Annotation
 from kywsd.text.strings import Records, StringPool
@@ -142,9 +143,7 @@ class Sources:
 
 
 def _read_glosses(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
-    for origin, line in read_lines(path, encoding):
-        tag, tab, gloss = line.partition("\t")
-        if tab and tag.strip():
-            yield tag.strip(), gloss.strip().replace("\t", " ")
-        elif line.strip():
+    for origin, row in read_table(path, {"sense": ("tag", "語義"), "gloss": ("meaning", "意味")}, encoding):
+        if not row["sense"] or not row["gloss"]:
             raise InputError("expected a tag, a tab and a gloss", origin)
+        yield row["sense"], " ".join(row["gloss"].split())

@@ -59,6 +59,7 @@ def test_an_empty_pool_and_bad_arguments(tagger):
 
 def ask(folder, *flags):
     (folder / "pool").write_text("\n".join(POOL), encoding="utf-8")
+    (folder / "questions").unlink(missing_ok=True)
     assert main(["active", *flags, str(folder / "pool"), str(folder / "questions")]) == 0
     return (folder / "questions").read_text(encoding="utf-8-sig")
 
@@ -131,3 +132,12 @@ def test_a_bad_answer_is_named_by_line(tmp_path, content, message):
     (tmp_path / "sheet").write_text(content, encoding="utf-8")
     with pytest.raises(kywsd.InputError, match=message):
         list(read_sheet(tmp_path / "sheet"))
+
+
+def test_a_file_that_may_hold_answers_is_not_overwritten(tmp_path, capsys):
+    pool, sheet = tmp_path / "pool", tmp_path / "questions.tsv"
+    pool.write_text("\n".join(POOL), encoding="utf-8")
+    sheet.write_text("my answers", encoding="utf-8")
+    assert main(["active", "-out", "tsv", str(pool), str(sheet)]) == 1
+    assert "may hold answers" in capsys.readouterr().err
+    assert sheet.read_text(encoding="utf-8") == "my answers"

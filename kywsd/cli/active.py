@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 from kywsd.cli.flags import (
     ENCODE_FLAG,
@@ -14,6 +15,7 @@ from kywsd.cli.flags import (
     whole_number,
 )
 from kywsd.cli.streams import open_input, open_output
+from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text
 from kywsd.formats.sheet import write_sheet
 from kywsd.storage.model_file import model_path
@@ -39,6 +41,10 @@ def run(words: list[str]) -> None:
     arguments = parse_flags(words, USAGE, FLAGS, positional=2)
     source, target = [*arguments.positional, None, None][:2]
     refuse_overwriting(target, [0 if source in (None, "-") else source, model_path(arguments.model)])
+    if target not in (None, "-") and os.path.isfile(target) and os.path.getsize(target):
+        raise UsageError(f"{target} exists, and may hold answers; name another file, or delete it")
+    if arguments.out == "tsv" and (target or "").lower().endswith(".csv"):
+        raise UsageError(f"-out tsv writes tabs, which adapt would not expect in {target}; name it .tsv")
     tagger = load(arguments.model)
     with open_input(source) as (stream, name):
         pieces = read_text(stream, name, arguments.encode or tagger.model.encoding)

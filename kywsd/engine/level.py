@@ -15,7 +15,7 @@ from kywsd.engine.subword import SubwordModel
 from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
-from kywsd.text.arrays import Array, Ragged, ranges, rows_of, softmax
+from kywsd.text.arrays import Array, Ragged, rows_of, softmax
 from kywsd.text.lazy import lazy
 from kywsd.text.strings import Records, StringPool
 from kywsd.text.tagged import (
@@ -144,10 +144,10 @@ class Decision:
 
     def __init__(self, level: Level, words: Words, pos: Array | None, agrees: Filter | None = None) -> None:
         self.level, self.choices = level, level.choose(words, pos)
-        self._firsts = level.choices.bounds.take(self.choices).astype(np.intp)
-        self.counts: Array = level.choices.bounds[1:].take(self.choices) - self._firsts
+        firsts = level.choices.bounds.take(self.choices).astype(np.intp)
+        self.counts: Array = level.choices.bounds[1:].take(self.choices) - firsts
         self.contested: Array = (self.counts > 1).nonzero()[0]
-        self.winners: Array = self._firsts.copy()
+        self.winners: Array = firsts
         """The best candidate of each word that has any."""
         self.rivals, self.scores = level.score(words, pos, self.contested, self.choices.take(self.contested))
         if len(self.contested):
@@ -195,7 +195,3 @@ class Decision:
         counts[self.contested] = np.add.reduceat(allowed, bounds[:-1], dtype=np.intp)
         tags = np.concatenate((self.tags, choices.tags.take(items.take(order))))
         return Ranking(starts, counts, tags, np.concatenate((certain, confidences)))
-
-    def candidates(self) -> Ragged:
-        """Every word's candidates, in the model's order."""
-        return ranges(self._firsts, self.counts)

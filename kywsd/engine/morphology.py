@@ -18,8 +18,6 @@ from kywsd.text.tagged import (
     Tagged,
 )
 
-WHOLE = 255
-"""As a length: all of the word."""
 ENDINGS = "endings"
 """The vocabulary attribute whose bit n - 1 says that a word can have a desinence of n characters."""
 

@@ -75,8 +75,7 @@ class FullWriter(TokWriter):
         return [names.only(is_word) for names in self.names(column, column.tags)]
 
     def _lemma(self, tagged: Tagged, token: int) -> bytes:
-        lemma = tagged.entry(token).lemma.encode()
-        return b"".join(self.escapes.get(c, c) for c in map(str.encode, lemma.decode()))
+        return b"".join(self.escapes.get(c, c) for c in map(str.encode, tagged.entry(token).lemma))
 
 
 class TagsWriter(FullWriter):

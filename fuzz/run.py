@@ -10,6 +10,7 @@ import os
 import resource
 import sys
 import tempfile
+import time
 import traceback
 from importlib import import_module
 from pathlib import Path
@@ -36,6 +37,9 @@ def fuzz(name: str, folder: Path, scratch: str, seconds: int) -> None:
     path = Path(scratch) / f"input{target.suffix}"
 
     def attempt(data: bytes) -> None:
+        # libFuzzer's own limit is wall time, which a busy machine would shorten.
+        if time.process_time() > seconds:
+            os._exit(0)
         path.write_bytes(data)
         try:
             target.read(path)
@@ -51,7 +55,7 @@ def fuzz(name: str, folder: Path, scratch: str, seconds: int) -> None:
 
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     os.dup2(os.open(folder / f"{name}.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
-    flags = [f"-max_total_time={seconds}", "-timeout=120", f"-artifact_prefix={folder}/finding-{name}-"]
+    flags = ["-timeout=120", f"-artifact_prefix={folder}/finding-{name}-"]
     atheris.Setup([sys.argv[0], str(corpus), *flags], attempt)
     atheris.Fuzz()
 
@@ -60,7 +64,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("targets", nargs="*", help=" ".join(TARGETS))
-    parser.add_argument("-seconds", type=int, default=600, help="for each target")
+    parser.add_argument("-seconds", type=int, default=600, help="of CPU time, for each target")
     arguments = parser.parse_intermixed_args()
     for name in arguments.targets or TARGETS:
         with tempfile.TemporaryDirectory() as scratch:

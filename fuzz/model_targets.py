@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from kywsd.engine.analysis import Options
 from kywsd.formats.jsonl_writer import JsonlWriter
 from kywsd.formats.kytea_writers import ConfWriter
 from kywsd.formats.writer import Style
-from kywsd.storage.model_file import MAGIC, checksum
+from kywsd.storage.model_file import MAGIC, checksum, read_speller, serialise
 from kywsd.tagger.streaming import tag_text
+from kywsd.text.strings import Records
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 TEXT = (DATA / "format1.txt").read_text(encoding="utf-8")
@@ -28,6 +30,12 @@ _VALUES: list[Any] = [None, True, -1, 0, 1, 2, 3, 17, 255, 10**9, 10**30, 0.5, 1
 _VALUES += ["", "x", "\ud800"]
 _VALUES += [[], [0], {"dict": {}}, "char+999999999", "pos@own_x+1", "role word@verb-3", "class_v", "next"]
 _VALUES += ["|b1", "|i1", "|u1", "<i2", "<u2", "<u4", "<i8", "<u8", "<f4", "|O"]
+_VALUES += ["\n", ":word", "char+9", "tail9", "char-1 word", "written@sentence_noun-2", "pos", "group", [[]]]
+_TAGGER = kywsd.load(DATA / "format1.mod")
+_SPELLER = replace(
+    read_speller(DATA / "format1-variants.mod"),
+    templates=["char-1 type+1", "word-1", "noun: written@sentence_noun+1", "head: class_v@head_content-1"],
+)
 
 
 def _places(value: Any) -> Iterator[tuple[Any, Any]]:
@@ -70,13 +78,40 @@ def use(path: Path) -> None:
     tagger.rank(TEXT, (2, 3), ["voice", "cry"])
 
 
-def _use_edited(path: Path) -> None:
-    path.write_bytes(edited(path.read_bytes()))
-    use(path)
+def edited_speller(edits: bytes) -> bytes:
+    """Evidence is compressed, so the first edit is made to it beforehand."""
+    evidence = [[["word before: の", 0.9]], [["鳥の", "声", "を"]]]
+    if len(edits) >= EDIT.size:
+        number, how, _, value = EDIT.unpack_from(edits)
+        places = list(_places(evidence))
+        owner, key = places[number % len(places)]
+        if how % 4 == 0:
+            owner[key] = _VALUES[value % len(_VALUES)]
+    speller = replace(_SPELLER, evidence=Records.of([json.dumps(evidence)] * 2))
+    return edited(edits[EDIT.size :], bytes(serialise(speller)))
+
+
+def use_speller(path: Path) -> None:
+    variants = kywsd.load_variants(path, tagger=_TAGGER)
+    variants.proofread(TEXT, 0.5)
+    finder = variants.proofreader().finder
+    found = finder.find(TEXT.splitlines())
+    for row in range(len(finder.templates) if len(found.words) else 0):
+        found.clue(0, row).encode()
+    report = variants.report()
+    (report.as_text() + report.as_tsv() + report.as_html()).encode()
+
+
+def use_edited(path: Path) -> None:
+    """The input's length picks one of the two kinds of model that a user can name. Both hold a parser."""
+    edits = path.read_bytes()
+    edit, run = (edited_speller, use_speller) if len(edits) % 2 else (edited, use)
+    path.write_bytes(edit(edits))
+    run(path)
 
 
 TARGETS = {
-    "model": Target(_use_edited, bytes([9, 0, 2, 0, 0, 1])),
+    "model": Target(use_edited, bytes([9, 0, 2, 0, 0, 1])),
     "kytea-binary": Target(use, (DATA / "kytea.bin").read_bytes()),
     "kytea-text": Target(use, (DATA / "kytea.txt").read_bytes()),
 }

@@ -7,14 +7,16 @@ import shutil
 import struct
 import tracemalloc
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 import kywsd
-from fuzz.model_targets import DATA, EDIT, TEXT, edited, use
+from fuzz.model_targets import DATA, EDIT, TEXT, edited, edited_speller, use, use_speller
 from kywsd.cli.main import main
 from kywsd.storage import model_file
-from kywsd.storage.model_file import bundled_model_path, deserialise, read_speller
+from kywsd.storage.model_file import bundled_model_path, deserialise, read_speller, write_model
+from kywsd.text.strings import Records
 
 TINY = (DATA / "format1.mod").read_bytes()
 
@@ -147,6 +149,42 @@ def test_an_edited_model_is_refused_or_runs(path):
     assert 60 < refusals < 180
 
 
+def test_an_edited_spelling_model_is_refused_or_runs(path):
+    generator, refusals = random.Random(1), 0
+    for _ in range(100):
+        path.write_bytes(edited_speller(generator.randbytes(2 * EDIT.size)))
+        try:
+            use_speller(path)
+        except kywsd.ModelError:
+            refusals += 1
+    assert 30 < refusals < 90
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"evidence": Records.of([text] * 2)} for text in ("", "[1, 2]", '[[["a", "b"]], []]', "[" * 9999)),
+        {"evidence": Records.of(['[[], [["a", "\\ud800", "c"]]]'] * 2)},
+        *({"templates": names} for names in ([], [""], ["absent"], ["char+9"], ["char-1 word"], [":word"])),
+        {"group_fields": [[["声", ""], "other", "", "table"]]},
+        {"group_fields": [[["声", "\ud800"], "other", "", "table"]]},
+    ],
+)
+def test_a_crafted_spelling_model_is_a_model_error(path, change):
+    write_model(replace(read_speller(DATA / "format1-variants.mod"), **change), path)
+    with pytest.raises(kywsd.ModelError, match="damaged"):
+        use_speller(path)
+
+
+@pytest.mark.parametrize("field", ["prefixes", "form_headwords", "entries", "kinds", "weights"])
+def test_an_expression_finder_with_a_short_array_is_refused(monkeypatch, path, field):
+    finder = model_file.read_expression_finder()
+    write_model(replace(finder, **{field: getattr(finder, field)[:-1]}), path)
+    monkeypatch.setattr(model_file, "bundled_model_path", lambda *_: path)
+    with pytest.raises(kywsd.ModelError, match="inconsistent"):
+        model_file.read_expression_finder()
+
+
 def test_a_tagger_outlives_its_file(path):
     path.write_bytes(TINY)
     overwritten = kywsd.load(path)
@@ -167,7 +205,7 @@ def test_a_tagger_outlives_a_mapped_file_that_is_replaced(path):
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="counts open files through /proc")
-@pytest.mark.parametrize("mode", [0o444, 0o644])
+@pytest.mark.parametrize("mode", [0o444, 0o644], ids=["mapped", "copied"])
 def test_loading_again_and_again_leaks_nothing(path, mode):
     def usage(loads):
         for _ in range(loads):
@@ -178,5 +216,5 @@ def test_loading_again_and_again_leaks_nothing(path, mode):
 
     path.write_bytes(TINY)
     path.chmod(mode)
-    (files, memory), (later_files, later_memory) = usage(20), usage(80)
+    (files, memory), (later_files, later_memory) = usage(20), usage(500)
     assert later_files <= files and later_memory < memory + (8 << 20)

@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from kywsd.text.arrays import Array
 
+MOST_LEVELS, MOST_LANES = 256, 256
 _LARGEST_REAL = 1e30
+
+Rule = TypeVar("Rule", bound=Callable[[Any], None])
+RULES: dict[str, Callable[[Any], None]] = {}
+
+
+def rule(check: Rule) -> Rule:
+    """Registers the check for the class that its parameter is annotated with."""
+    RULES[next(iter(check.__annotations__.values()))] = check
+    return check
 
 
 def require(holds: object, subject: str) -> None:
@@ -31,6 +43,7 @@ def _has_type(value: Any, annotation: str) -> bool:
     if annotation.startswith("dict[str, "):
         return type(value) is dict and all(_has_type(item, annotation[10:-1]) for item in value.values())
     if annotation == "Any":
+        json.dumps(value, ensure_ascii=False).encode()  # Plain data: no array, no lone surrogate.
         return True
     if type(value) is str:
         value.encode()  # JSON can spell a lone surrogate.

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from kywsd.engine.speller import HIGH, LOW, MEDIUM, Speller
 from kywsd.formats.tables import write_table
+from kywsd.storage.consistency_helpers import checked_evidence
 
 GRADES = {
     HIGH: "meaning decides the spelling",
@@ -57,12 +57,12 @@ class WordReport(NamedTuple):
 
     @property
     def accuracy(self) -> float:
-        return sum(one.occurrences * one.recall for one in self.spellings) / self.occurrences
+        return sum(one.occurrences * one.recall for one in self.spellings) / max(self.occurrences, 1)
 
     @property
     def baseline(self) -> float:
         """The accuracy of always writing the commonest spelling."""
-        return max(one.occurrences for one in self.spellings) / self.occurrences
+        return max(one.occurrences for one in self.spellings) / max(self.occurrences, 1)
 
 
 class Report(NamedTuple):
@@ -119,7 +119,7 @@ def report_of(speller: Speller) -> Report:
     ):
         spellings = []
         for number, lemma in enumerate(group.spellings, first):
-            clues, examples = json.loads(speller.evidence[number])
+            clues, examples = checked_evidence(speller, number)
             figures = int(speller.counts[number]), float(speller.recalls[number])
             spellings.append(
                 SpellingReport(lemma, *figures, [Clue(*c) for c in clues], [Example(*e) for e in examples])

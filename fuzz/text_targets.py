@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kywsd.formats.corpus import read_corpus, read_dictionary
+from kywsd.formats.glosses import read_glosses
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.formats.lines import read_lines
 from kywsd.formats.paraphrases import read_paraphrases, read_synonym_groups, tidied
 from kywsd.formats.senseval import read_senseval
-from kywsd.formats.sheet import read_sheet
+from kywsd.formats.sheet import KnownTags, read_sheet
 from kywsd.formats.spelling_table import read_spelling_table
 from kywsd.formats.tatoeba import read_examples, read_tatoeba
 from kywsd.formats.thesaurus import read_thesaurus
@@ -19,7 +20,6 @@ from kywsd.text.annotation import Annotation
 from kywsd.text.batch import Batch
 from kywsd.training.annotated import Collector
 from kywsd.training.feature_reader import read_feature_files
-from kywsd.training.sources import _read_glosses
 from kywsd.web.labels import LabelFile
 
 
@@ -106,7 +106,7 @@ TARGETS = {
         lambda path: _sound(read_senseval(_beside(path, "sample.xml", _SENSEVAL), path)),
         "声 1 a/0.5 b !! note\n".encode(),
     ),
-    "glosses": Target(lambda path: list(_read_glosses(path, "utf-8")), "a\t声\n".encode()),
+    "glosses": Target(read_glosses, "a\t声\n".encode()),
     "jsonl": _corpus("jsonl", _JSONL),
     "jmdict": Target(lambda path: list(read_jmdict(path)), _JMDICT.encode()),
     "examples": Target(_examples, f"A: 本を書いた。\tI wrote.#ID=1_2\nB: {_TOKENS}\n".encode()),
@@ -115,8 +115,8 @@ TARGETS = {
         lambda path: _sound(read_dictionary(path)), 'word,pos,sense\n"1,2",名詞, a\n'.encode(), ".csv"
     ),
     "sheet": Target(
-        lambda path: _sound(read_sheet(path)),
-        "answer\ttext\tcandidates\na\t鳥の【声】\ta: x | b: y\ncut\t鳥【|】の\n".encode(),
+        lambda path: _sound(read_sheet(path, known=KnownTags(["名詞-普通名詞"], ["x"]))),
+        "answer\ttext\tcandidates\tpos\na\t鳥の【声】\ta: x | b: view\t名詞\ncut\t鳥【|】の\n".encode(),
         ".tsv",
     ),
     "thesaurus": Target(read_thesaurus, "word\tclass\n声\t1.3031\n".encode(), ".tsv"),

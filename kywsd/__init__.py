@@ -10,7 +10,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kywsd.errors import InputError, KywsdError, ModelError, UsageError
+from kywsd.errors import InputError, InputWarning, KywsdError, ModelError, UsageError
 
 if TYPE_CHECKING:
     from kywsd.tagger.default import tag, tag_many
@@ -54,6 +54,7 @@ __all__ = [
     "Candidate",
     "Expression",
     "InputError",
+    "InputWarning",
     "KywsdError",
     "ModelError",
     "Question",

@@ -1,4 +1,6 @@
-"""The exceptions that kywsd raises on purpose."""
+"""The exceptions that kywsd raises on purpose, and its one warning."""
+
+import warnings
 
 
 class KywsdError(Exception):
@@ -19,3 +21,11 @@ class ModelError(KywsdError):
 
 class UsageError(KywsdError):
     """Flags or arguments are unknown, out of range or at odds with each other."""
+
+
+class InputWarning(UserWarning):
+    """A file was read, but perhaps not as its writer meant."""
+
+
+def warn(message: str, origin: str = "") -> None:
+    warnings.warn(f"{origin}: {message}" if origin else message, InputWarning, stacklevel=2)

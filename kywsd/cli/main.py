@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from kywsd import __version__
-from kywsd.errors import KywsdError
+from kywsd.errors import InputWarning, KywsdError
 
 # Each is a module of this package with `run(words)`.
 COMMANDS = {
@@ -32,7 +33,10 @@ def main(words: Sequence[str] | None = None) -> int:
     # Nothing here multiplies large matrices, and starting BLAS's threads slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        _run(words)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputWarning)
+            warnings.showwarning = _show_warning
+            _run(words)
         sys.stdout.flush()
     except KywsdError as error:
         return _fail(str(error))
@@ -66,6 +70,10 @@ def _run(words: list[str]) -> None:
         import_module(f"kywsd.cli.{command}").run(words)
     except HelpWanted as text:
         print(text)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"kywsd: warning: {message}", file=sys.stderr)
 
 
 def _fail(message: str) -> int:

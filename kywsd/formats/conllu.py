@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from kywsd.errors import InputError
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.lines import PathLike, read_records
 from kywsd.formats.words import stem_and_desinence, with_spaces
 from kywsd.text.annotation import Annotation, Word
 
@@ -58,7 +58,7 @@ def coarse_pos(xpos: str) -> str:
 def read_trees(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
     """Yield each sentence's words with their spans, lemmas and dependencies. Empty nodes are left out."""
     block: list[tuple[str, str]] = []
-    for origin, line in chain(read_lines(path, encoding), [("", "")]):
+    for origin, line in chain(read_records(path, encoding), [("", "")]):
         if line.strip():
             block.append((origin, line))
         elif block:
@@ -129,7 +129,7 @@ def _parse_block(block: list[tuple[str, str]]) -> Tree:
             start = end if spelt_out else start
     if tokens and text[position:].strip():
         raise InputError("the words end before the sentence's `# text` does", tokens[-1].origin)
-    return Tree(text, tuple(rows), block[0][0])
+    return Tree(text[:position] + text[position:].rstrip(" \t"), tuple(rows), block[0][0])
 
 
 def _tokens(lines: list[tuple[str, str]]) -> list[_Token]:

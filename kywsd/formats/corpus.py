@@ -8,8 +8,9 @@ from kywsd.errors import InputError, UsageError
 from kywsd.formats.conf_reader import parse_conf
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.kytea_readers import LineParser
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.lines import PathLike, read_records
 from kywsd.text.annotation import Annotation, Word
+from kywsd.text.chunks import Chunked
 
 LINE_FORMATS = ("tok", "full", "part", "conf", "prob", "tags")
 CORPUS_FORMATS = (*LINE_FORMATS, "conllu", "kaf", "senseval", "jsonl")
@@ -17,7 +18,7 @@ _USUAL = Delimiters()
 _DICTIONARY_COLUMNS = {
     "word": ("words", "surface", "term", "単語", "語", "表記", "表層形", "見出し", "見出し語", "用語"),
     "pos": ("part of speech", "tag", "品詞"),
-    "sense": ("sense id", "meaning", "語義", "意味"),
+    "sense": ("senses", "sense id", "meaning", "語義", "意味"),
 }
 
 
@@ -25,6 +26,11 @@ def parse_lines(
     lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters = _USUAL
 ) -> Iterator[Annotation]:
     """From (`file:line`, text) to sentences, empty ones too. No line is read before it is needed."""
+    return (line.annotation for line in parse_chunks(lines, format, delimiters))
+
+
+def parse_chunks(lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters) -> Iterator[Chunked]:
+    """As `parse_lines`, in the form that is quicker to tag."""
     if format not in LINE_FORMATS:
         raise UsageError(f"unknown format {format!r}; choose from {', '.join(LINE_FORMATS)}")
     if format in ("conf", "prob"):
@@ -64,19 +70,26 @@ def read_dictionary(
     path: PathLike, encoding: str = "utf-8", delimiters: Delimiters = _USUAL
 ) -> Iterator[Annotation]:
     """One word a line: in full syntax, or in the columns of a .tsv or .csv. Each annotation has one word."""
-    from kywsd.formats.tables import is_table, read_table
+    from kywsd.formats.tables import is_table, read_table, unfenced
 
     if is_table(path):
         for origin, row in read_table(path, _DICTIONARY_COLUMNS, encoding):
             yield _tabled_entry(row["word"], row["pos"], row["sense"], origin)
         return
-    for entry in read_corpus(path, "full", encoding, delimiters):
+    for entry in unfenced(read_corpus(path, "full", encoding, delimiters), _untagged_text):
+        tags = (tag for level in entry.words[0].tags for tag in level)
+        if entry.text != "\r" and "\r" in "".join((entry.text, *tags)):
+            raise InputError("a line ends in CR alone; save the file with LF or CRLF", entry.origin)
         if len(entry.text) > 1 and "\t" in entry.text:
             raise InputError("a word holds a tab; if this is a table, name the file .tsv", entry.origin)
         if len(entry.words) > 1:
             advice = f"put a backslash before a {delimiters.wordbound!r} inside a word or tag"
             raise InputError(f"a dictionary has one word a line; {advice}", entry.origin)
         yield entry
+
+
+def _untagged_text(entry: Annotation) -> str:
+    return "" if entry.words[0].tags else entry.text
 
 
 def _tabled_entry(word: str, pos: str, sense: str, origin: str) -> Annotation:
@@ -90,9 +103,7 @@ def _tabled_entry(word: str, pos: str, sense: str, origin: str) -> Annotation:
 
 def _tidy_lines(path: PathLike, encoding: str, escape_length: int) -> Iterator[tuple[str, str]]:
     """Without the spaces and tabs that editors leave at the end, unless one is escaped."""
-    for number, (origin, line) in enumerate(read_lines(path, encoding)):
-        if number == 0 and line.count("\r") > 1:
-            raise InputError("the lines end in CR alone; save the file with LF or CRLF", origin)
+    for origin, line in read_records(path, encoding):
         trimmed = line.rstrip(" \t")
         is_escape = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2 or (
             escape_length > 1 and trimmed[-1:] == "\\"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -120,3 +121,15 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, s
     with open_bytes(path) as stream:
         for lines in split_lines(read_text(stream, name, encoding), name):
             yield from lines
+
+
+def read_records(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, str]]:
+    """`read_lines` for a format in which lines that end in CR alone would pass for one long record."""
+    lines = read_lines(path, encoding)
+    for origin, line in lines:
+        # A CR that is text is a word of its own, so a delimiter comes before it.
+        if line.count("\r") > 1 or re.search(r"[^\s|?-]\r", line):
+            raise InputError("the lines end in CR alone; save the file with LF or CRLF", origin)
+        yield origin, line
+        break
+    yield from lines

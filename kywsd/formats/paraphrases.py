@@ -19,6 +19,7 @@ _COLUMNS = {
     "sense": ("sense id", "target sense", "語義"),
     "synonym sense": ("synonym_sense", "類義語の語義"),
 }
+_SUGGESTED = {"": ("gloss", "synonym gloss", "reason")}
 _GROUP, _EXPANSION, _WORD = 0, 2, 8
 _WITHDRAWN = "2"
 
@@ -35,7 +36,9 @@ class Paraphrase(NamedTuple):
 
 def read_paraphrases(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, Paraphrase]]:
     """Each row with its `file:line`."""
-    for origin, row in read_table(path, _COLUMNS, encoding, required=("synonym", "target", "sense")):
+    for origin, row in read_table(
+        path, _COLUMNS | _SUGGESTED, encoding, required=("synonym", "target", "sense")
+    ):
         yield origin, Paraphrase(*(row[column] for column in _COLUMNS))
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from kywsd.errors import InputError
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.errors import InputError, warn
+from kywsd.formats.lines import PathLike, read_records
 from kywsd.formats.words import space_between
 from kywsd.formats.xml import read_elements
 from kywsd.text.annotation import Annotation, Word
@@ -23,20 +24,24 @@ def read_senseval(
     It has no POS, and at level 2 the key's answers, or else the inline ones, or else none.
     """
     answers = _read_key(key, encoding) if key is not None else {}
+    is_keyed = False
     for origin, instance in read_elements(path, "corpus", ("instance",), encoding):
         inline = tuple(sense for answer in instance.iter("answer") if (sense := answer.get("senseid")))
         senses = answers.get(instance.get("id", ""), inline)
+        is_keyed |= instance.get("id", "") in answers
         context = instance.find("context")
         text, heads = _one_line(context) if context is not None else ("", [])
         if not heads:
             raise InputError("an instance needs a <context> with a word in <head>", origin)
         yield Annotation.of_words(text, [Word(start, end, ((), senses)) for start, end in heads], origin)
+    if key is not None and not is_keyed:
+        warn(f"the key {os.fspath(key)} names no instance of {os.fspath(path)}, so it gave no answer")
 
 
 def _read_key(path: PathLike, encoding: str) -> dict[str, tuple[str, ...]]:
     """Rows are `word instance sense ...`. A sense may carry a `/weight`, and `!!` starts a comment."""
     answers = {}
-    for origin, line in read_lines(path, encoding):
+    for origin, line in read_records(path, encoding):
         columns = line.partition("!!")[0].split()
         if len(columns) > 2:
             answers[columns[1]] = tuple(sense.partition("/")[0] for sense in columns[2:])

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from kywsd.errors import InputError
 from kywsd.formats.jsonl_reader import annotation_of
 from kywsd.formats.lines import PathLike
+from kywsd.formats.slips import misspelt
 from kywsd.formats.tables import read_table, write_table
 from kywsd.text.annotation import Annotation
+from kywsd.text.tagged import NO_SENSE, UNKNOWN_TAG
 
 _OPEN, _CLOSE, _GAP = "【", "】", "|"
 _MARKED = re.compile(r"((?:\\.|[^\\【】])*)【((?:\\.|[^\\【】])+)】((?:\\.|[^\\【】])*)", re.DOTALL)
@@ -21,6 +23,20 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _CUT_ANSWERS = {"cut": True, "yes": True, "y": True, "true": True, "a": True}
 _CUT_ANSWERS |= {"join": False, "no": False, "n": False, "false": False, "b": False}
 _OPTION = re.compile(r"(?:^| \| )([a-z]): (\S+)")
+_NO_NAME = re.compile(
+    r"[\W_]*[0-9]{0,2}[\W_]*"  # A mark to skip the row, or a candidate's number.
+    r"|\W*[0-9]{5}[\W0-9ー]*"  # A JMdict id.
+    r"|[ぁ-ん]|([a-z])(\1|\W+[a-z]?|: .*)"  # A letter typed amiss, or several.
+    r"|cut|join|yes|no",
+    re.IGNORECASE,
+)
+
+
+class KnownTags(NamedTuple):
+    """Those of the model, and those that the user has declared."""
+
+    pos: Collection[str]
+    senses: Container[str]
 
 
 def write_sheet(rows: Iterable[Mapping[str, Any]]) -> str:
@@ -45,8 +61,13 @@ def write_sheet(rows: Iterable[Mapping[str, Any]]) -> str:
     return write_table(table)
 
 
-def read_sheet(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
-    """The rows that have an answer: a candidate's letter, a sense, or "cut" or "join"."""
+def read_sheet(
+    path: PathLike, encoding: str = "utf-8", known: KnownTags | None = None
+) -> Iterator[Annotation]:
+    """The rows that have an answer: a candidate's letter, a sense, or "cut" or "join".
+
+    Given the `known` tags, a new one that looks like a slip is refused.
+    """
     columns = {"answer": ("sense",), "text": (), "candidates": (), "pos": ()}
     for origin, row in read_table(path, columns, encoding, ("answer", "text"), needs_header=True):
         if not row["answer"] and not row["pos"]:
@@ -65,14 +86,29 @@ def read_sheet(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
             yield annotation_of({"text": before + after, "gap": len(before), "cut": cut}, origin)
         else:
             span = {"start": len(before), "end": len(before + word), "pos": row["pos"]}
-            sense = _sense(answer, row["candidates"], origin)
+            options = dict(_OPTION.findall(row["candidates"]))
+            sense = _sense(answer, options, origin)
+            if known is not None:
+                _refuse_slips(sense, row["pos"], options.values(), known, origin)
             yield annotation_of({"text": before + word + after, "sense": sense, **span}, origin)
 
 
-def _sense(answer: str, candidates: str, origin: str) -> str:
-    options = dict(_OPTION.findall(candidates))
+def _sense(answer: str, options: Mapping[str, str], origin: str) -> str:
     if len(answer) != 1 or answer.lower() not in _LETTERS or answer in options.values():
         return answer
     if answer.lower() not in options:
         raise InputError(f"the row has no candidate {answer!r}", origin)
-    return str(options[answer.lower()])
+    return options[answer.lower()]
+
+
+def _refuse_slips(sense: str, pos: str, candidates: Collection[str], known: KnownTags, origin: str) -> None:
+    if pos and pos not in known.pos and (meant := misspelt(pos, known.pos)):
+        advice = f"did you mean {meant!r}? If it is new, give it to a word in a -dict"
+        raise InputError(f"the model has no part of speech {pos!r}; {advice}", origin)
+    if not sense or sense in (NO_SENSE, UNKNOWN_TAG, *candidates) or sense in known.senses:
+        return
+    meant = misspelt(sense, candidates)
+    if meant or _NO_NAME.fullmatch(unicodedata.normalize("NFKC", sense)):
+        advice = f"did you mean {meant!r}?" if meant else "answer with one letter, or leave the cell empty."
+        cause = f"{sense[:40]!r} is neither a candidate nor a sense of the model"
+        raise InputError(f"{cause}; {advice} If it is new, describe it with -gloss", origin)

@@ -5,17 +5,22 @@ from __future__ import annotations
 import csv
 import io
 import os
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TypeVar
 
 from kywsd.errors import InputError
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.headers import MOST_TITLE_ROWS, Columns, Row, find_header, folded, warn_of_doubtful_order
+from kywsd.formats.lines import PathLike, read_records
 
 _DELIMITERS = {".tsv": "\t", ".tab": "\t", ".csv": ","}
 _COMPRESSED = ".gz", ".xz", ".bz2"
 _FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r"
 _TEXT_MARK = "'"
+_FENCE = re.compile("```[a-z]*")
+
+Item = TypeVar("Item")
 
 
 def is_table(path: PathLike) -> bool:
@@ -27,13 +32,27 @@ def _suffix(path: PathLike) -> str:
     return os.path.splitext(stem)[1] if suffix in _COMPRESSED else suffix
 
 
-def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, list[str]]]:
+def unfenced(items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[Item]:
+    """Without the Markdown code fence that a pasted table brings with it."""
+    is_fenced = False
+    for number, item in enumerate(items):
+        if (is_fenced or number <= MOST_TITLE_ROWS) and _FENCE.fullmatch(text_of(item)):
+            is_fenced = True
+        else:
+            yield item
+
+
+def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[Row]:
     """(`file:line`, cells) for each row that is not empty. A file not named .csv has tabs between cells.
 
     Cells lose the spaces around them, and rows their empty cells at the end.
     """
+    return unfenced(_rows(path, encoding), lambda row: "" if row[1][1:] else row[1][0])
+
+
+def _rows(path: PathLike, encoding: str) -> Iterator[Row]:
     name, delimiter = os.fspath(path), _DELIMITERS.get(_suffix(path), "\t")
-    lines = (line + "\n" for _, line in read_lines(path, encoding))
+    lines = (line + "\n" for _, line in read_records(path, encoding))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         origin = f"{name}:{reader.line_num + 1}"
@@ -53,50 +72,44 @@ def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, li
 
 def read_table(
     path: PathLike,
-    columns: Mapping[str, Sequence[str]],
+    columns: Columns,
     encoding: str = "utf-8",
     required: Sequence[str] = (),
     needs_header: bool = False,
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """(`file:line`, cell by column) for each row. `columns` gives each column's other names, in lower case.
+    """(`file:line`, cell by column) for each row.
 
     A header row names the `required` columns, by default the first. It may order them freely and add others,
-    which are ignored, and may stand under a title. Without one the columns are in the order of `columns`.
+    which are ignored with a warning, and may stand under a title. Without one the columns are in the
+    order of `columns`.
     """
-    names = {name: column for column, others in columns.items() for name in (column, *others)}
-    required, rows = required or list(columns)[:1], read_rows(path, encoding)
-    first_rows, header = list[tuple[str, list[str]]](), None
-    for origin, cells in rows:
-        named = [names.get(unicodedata.normalize("NFKC", cell).lower(), "") for cell in cells]
-        # Further down, one name alone is more likely a word that happens to be spelt so.
-        if set(required) <= set(named) and (not first_rows or len(set(named) - {""}) > 1):
-            if repeated := [name for name in columns if named.count(name) > 1]:
-                raise InputError(f"two columns are named {repeated[0]!r}", origin)
-            first_rows, header = [], named
-            break
-        first_rows.append((origin, cells))
-        if len(first_rows) > 5:
-            break
-    if header is None and first_rows:
+    order, rows = list(filter(None, columns)), read_rows(path, encoding)
+    required, first_rows = required or order[:1], list(islice(rows, MOST_TITLE_ROWS + 1))
+    if not first_rows:
+        return
+    header, heading = None, None
+    if found := find_header(first_rows, columns, required):
+        number, header = found
+        heading, first_rows = folded(first_rows[number][1]), first_rows[number + 1 :]
+    else:
         _check_delimiter(first_rows)
         if needs_header:
             raise InputError(f"expected a header row that names {', '.join(required)}", first_rows[0][0])
+        warn_of_doubtful_order(first_rows, order)
     for origin, cells in chain(first_rows, rows):
-        if header is None and len(cells) > len(columns):
-            raise InputError(
-                f"expected at most {', '.join(columns)}; name the columns in a header row", origin
-            )
+        if header is None and len(cells) > len(order):
+            raise InputError(f"expected at most {', '.join(order)}; name the columns in a header row", origin)
         if header is not None and len(cells) > len(header):
             raise InputError(
                 "the row has more cells than the header; put quotes around one that was split", origin
             )
-        row = dict.fromkeys(columns, "") | dict(zip(header or columns, cells, strict=False))
+        row = dict.fromkeys(order, "") | dict(zip(header or order, cells, strict=False))
         row.pop("", None)
-        if header is None or [names.get(cell.lower(), "") for cell in cells] != header:
+        if heading is None or folded(cells) != heading:  # Joined files repeat it.
             yield origin, row
 
 
-def _check_delimiter(rows: list[tuple[str, list[str]]]) -> None:
+def _check_delimiter(rows: list[Row]) -> None:
     """A row that has another delimiter would be taken for one long cell."""
     for mark, called in (("\t", "tabs"), (";", "semicolons"), (",", "commas"), ("|", "bars")):
         if 2 * sum(len(cells) == 1 and mark in cells[0] for _, cells in rows) > len(rows):

@@ -8,13 +8,13 @@ import unicodedata
 from itertools import chain, islice
 
 from kywsd.errors import InputError
+from kywsd.formats.headers import MOST_TITLE_ROWS, find_header
 from kywsd.formats.lines import PathLike
 from kywsd.formats.tables import read_rows
 
 _NUMBER = re.compile(r"[0-9]+(?:[.,-][0-9]+)*")
 _DECIMAL = re.compile(r"[0-9](?:[.,][0-9]{1,3})?")
-_WORD_NAMES, _CLASS_NAMES = {"word", "見出し", "語"}, {"class", "分類番号"}
-_MOST_TITLE_ROWS = 5
+_COLUMNS = {"word": ("見出し", "語"), "class": ("分類番号",)}
 
 
 def read_thesaurus(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
@@ -23,15 +23,11 @@ def read_thesaurus(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
     A header row may instead name the columns `word` and `class`, wherever they stand.
     """
     rows = read_rows(path, encoding)
-    first_rows, word, number = list(islice(rows, _MOST_TITLE_ROWS + 1)), 0, -1
-    for row, (_, cells) in enumerate(first_rows):
-        names = [_narrow(cell).lower() for cell in cells]
-        places = [
-            [n for n, name in enumerate(names) if name in known] for known in (_WORD_NAMES, _CLASS_NAMES)
-        ]
-        if all(places):
-            first_rows, word, number = first_rows[row + 1 :], places[0][0], places[1][0]
-            break
+    first_rows, word, number = list(islice(rows, MOST_TITLE_ROWS + 1)), 0, -1
+    # Published thesauri have many more columns, and both of ours are required, so none can be missed.
+    if first_rows and (found := find_header(first_rows, _COLUMNS, list(_COLUMNS), are_others_usual=True)):
+        row, header = found
+        first_rows, word, number = first_rows[row + 1 :], header.index("word"), header.index("class")
     classes: dict[str, str] = {}
     for origin, cells in chain(first_rows, rows):
         if (
@@ -39,7 +35,9 @@ def read_thesaurus(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:
             or not cells[word]
             or not _NUMBER.fullmatch(_narrow(cells[number]))
         ):
-            advice = "with tabs between, or commas in a .csv; a header row names them word and class"
+            advice = (
+                "with tabs between, or commas in a .csv; a header row, under any title, names word and class"
+            )
             raise InputError(f"expected a word and a class number such as 1.1960, {advice}", origin)
         classes.setdefault(cells[word], _narrow(cells[number]))
     if not classes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,10 +13,10 @@ from kywsd.engine.phraser import Phraser
 from kywsd.errors import InputError, UsageError
 from kywsd.formats.corpus import read_corpus, read_dictionary
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.glosses import GlossSource, read_glosses, warn_if_unused
 from kywsd.formats.jmdict import Entry, read_jmdict
 from kywsd.formats.lines import PathLike, open_bytes
 from kywsd.formats.senseval import read_senseval
-from kywsd.formats.tables import read_table
 from kywsd.formats.tatoeba import read_examples, read_tatoeba
 from kywsd.text.annotation import Annotation
 from kywsd.text.strings import Records, StringPool
@@ -38,7 +38,7 @@ class Sources:
     dictionaries: list[PathLike] = field(default_factory=list)
     subwords: list[PathLike] = field(default_factory=list)
     features: list[PathLike] = field(default_factory=list)
-    glosses: list[PathLike] = field(default_factory=list)
+    glosses: list[GlossSource] = field(default_factory=list)
     jmdict: PathLike | None = None
     thesaurus: PathLike | None = None
     senseval_key: PathLike | None = None
@@ -51,7 +51,8 @@ class Sources:
     def paths(self) -> list[PathLike]:
         lists = [path for _, path in self.corpora] + self.dictionaries + self.subwords + self.features
         single = (self.jmdict, self.thesaurus, self.senseval_key, self.tatoeba_sentences)
-        return [*lists, *self.glosses, *filter(None, single)]
+        tables = [source for source in self.glosses if not isinstance(source, Mapping)]
+        return [*lists, *tables, *filter(None, single)]
 
     def check(self) -> None:
         """Fail before a long job rather than in the middle of it."""
@@ -115,9 +116,11 @@ class Sources:
             return None
         senses = ((entry, sense) for entry in self._entries for sense in entry.senses)
         notes = {sense.id: sense_note(entry, sense) for entry, sense in senses if sense.id in tags.numbers}
-        for path in self.glosses:
-            glosses = dict(_read_glosses(path, self.encoding))
-            self._record(path, "glosses", entries=len(glosses))
+        for source in self.glosses:
+            glosses = read_glosses(source, self.encoding)
+            warn_if_unused(glosses, tags.numbers)
+            if not isinstance(source, Mapping):
+                self._record(source, "glosses", entries=len(glosses))
             notes |= {
                 tag: Note(gloss, notes[tag].readings if tag in notes else {})
                 for tag, gloss in glosses.items()
@@ -140,10 +143,3 @@ class Sources:
     def _record(self, path: PathLike, kind: str, **counts: int) -> None:
         """Only the file's name, as a model is passed on and its folders are private."""
         self.read.append({"file": os.path.basename(path), "format": kind, **counts})
-
-
-def _read_glosses(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
-    for origin, row in read_table(path, {"sense": ("tag", "語義"), "gloss": ("meaning", "意味")}, encoding):
-        if not row["sense"] or not row["gloss"]:
-            raise InputError("expected a tag, a tab and a gloss", origin)
-        yield row["sense"], " ".join(row["gloss"].split())

@@ -9,6 +9,7 @@ from typing import Any
 
 from kywsd.errors import UsageError
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.glosses import Glosses, gloss_sources
 from kywsd.formats.lines import PathLike, codec_name
 from kywsd.storage.atomic import check_writable
 from kywsd.tagger.tagger import Tagger
@@ -38,7 +39,7 @@ def train(
     dictionaries: Paths = (),
     subwords: Paths = (),
     feat: Paths = (),
-    glosses: Paths = (),
+    glosses: Glosses = (),
     jmdict: PathLike | None = None,
     thesaurus: PathLike | None = None,
     senseval_key: PathLike | None = None,
@@ -65,7 +66,7 @@ def train(
         dictionaries=_list(dictionaries),
         subwords=_list(subwords),
         features=_list(feat),
-        glosses=_list(glosses),
+        glosses=gloss_sources(glosses),
         jmdict=jmdict,
         thesaurus=thesaurus,
         senseval_key=senseval_key,

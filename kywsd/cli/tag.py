@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
-from itertools import chain
+from itertools import chain, groupby
 
 from kywsd import __version__
 from kywsd.cli.flags import (
@@ -33,7 +33,7 @@ from kywsd.storage.model_file import model_path, read_model
 from kywsd.tagger.expressions import bundled_finder, find_expressions
 from kywsd.tagger.streaming import Job, in_batches, tag_batch, tagging_jobs
 from kywsd.tagger.threads import default_threads, in_order
-from kywsd.text.annotation import Annotation
+from kywsd.text.chunks import Chunked
 from kywsd.text.tagged import UNKNOWN_TAG, Tagged
 
 WRITERS = {
@@ -51,6 +51,7 @@ WRITERS = {
 }
 _INPUT_FORMATS = {"raw": "raw", "tok": "tok", "full": "full", "part": "part", "conf": "conf"}
 _INPUT_FORMATS |= {"prob": "conf", "tags": "full"}
+_ARRIVAL_CHARACTERS = 1 << 18
 
 
 def _type_letters(text: str) -> str:
@@ -124,13 +125,13 @@ def run(words: list[str]) -> None:
         open_input(source) as (stream, name),
         open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
     ):
-        pieces = read_text(stream, name, encoding)
+        pieces = with_pauses(read_text(stream, name, encoding), stream)
         if input_format == "raw":
-            jobs = tagging_jobs(model, with_pauses(pieces, stream), options, name)
+            jobs = tagging_jobs(model, pieces, options, name)
             rendering = (job and partial(_render, job, writer) for job in jobs)
             results = in_order(rendering, arguments.threads or default_threads())
         else:
-            annotated = _tag_annotated(model, split_lines(pieces, name), input_format, arguments, options)
+            annotated = _tag_annotated(model, pieces, name, input_format, arguments, options)
             results = ((tagged, None) for tagged in annotated)
         for tagged, sections in results:
             for data in writer.write(tagged, sections):
@@ -171,11 +172,16 @@ def options_for(writer: Writer, options: Options) -> Options:
 
 
 def _tag_annotated(
-    model: Model, arrivals: Iterator[list[tuple[str, str]]], form: str, arguments: Arguments, options: Options
+    model: Model, pieces: Iterator[str], name: str, form: str, arguments: Arguments, options: Options
 ) -> Iterator[Tagged]:
     """A batch ends where the lines that have arrived do, so that a pipe is answered at once."""
-    from kywsd.formats.corpus import parse_lines
+    from kywsd.formats.corpus import parse_chunks
 
+    # One read holds too little text for a batch, as most of it is tags.
+    runs = (run for _, run in groupby(pieces, bool))
+    arrivals = split_lines(
+        ("".join(some) for run in runs for some in in_batches(run, _ARRIVAL_CHARACTERS)), name
+    )
     waiting = 0
 
     def lines() -> Iterator[tuple[str, str]]:
@@ -185,11 +191,11 @@ def _tag_annotated(
                 waiting = len(arrived) - index
                 yield line
 
-    def until_input_runs_dry(sentences: Iterator[Annotation]) -> Iterator[Annotation]:
+    def until_input_runs_dry(sentences: Iterator[Chunked]) -> Iterator[Chunked]:
         while waiting and (sentence := next(sentences, None)) is not None:
             yield sentence
 
-    sentences = parse_lines(lines(), form, delimiters_of(arguments))
+    sentences = parse_chunks(lines(), form, delimiters_of(arguments))
     for first in sentences:
         for batch in in_batches(chain([first], until_input_runs_dry(sentences))):
             yield from tag_batch(model, batch, options)

@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from kywsd.engine.cutting import Cutting
-from kywsd.engine.given import Given
+from kywsd.engine.given import Given, Labels
 from kywsd.engine.level import CERTAIN_MARGIN, Decision, Filter
 from kywsd.engine.lexicon import lexicon_of
 from kywsd.engine.model import Model
 from kywsd.engine.morphology import join_words, part_tags, split_words
 from kywsd.engine.words import Words
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.batch import Batch
 from kywsd.text.lazy import lazy
-from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, ExpressionSpans, Tagged
+from kywsd.text.tagged import FROM_INPUT, NO_TAG, STEM_SUFFIX, Column, ExpressionSpans, Ranking, Tagged
 
 
 class Options(NamedTuple):
@@ -63,34 +64,38 @@ class Analysis:
 
     def labels(self, level: int) -> dict[int, tuple[str, ...]]:
         """The tags that were given at a level, by word. A stem's tags are its whole word's."""
-        return self._labels[level] if level < len(self._labels) else {}
+        if not self._has_labels(level):
+            return {}
+        numbers, distinct = self._labels[level]
+        return {word: distinct[number] for word, number in enumerate(numbers.tolist()) if number}
+
+    def _has_labels(self, level: int) -> bool:
+        return level < len(self._labels) and bool(self._labels[level].numbers.any())
 
     @lazy
-    def _labels(self) -> list[dict[int, tuple[str, ...]]]:
+    def _labels(self) -> list[Labels]:
         ends, stems = self.ends, self.given_stem_lengths
         if stems is not None:
             ends = np.where(stems, self.encoded.offsets.take(self.words.starts + stems), ends)
         labels = self.given.by_level(self.starts, ends)
         if labels and self.model.morphology is not None:
-            labels[0] = {
-                n: tuple(tag.removesuffix(STEM_SUFFIX) for tag in tags) for n, tags in labels[0].items()
-            }
+            wholes = [tuple(tag.removesuffix(STEM_SUFFIX) for tag in tags) for tags in labels[0].distinct]
+            labels[0] = labels[0]._replace(distinct=wholes)
         return labels
 
     def given_tags(self, level: int) -> Array:
         """Each word's first given tag, as a number; NO_TAG for none; one past the model's last if new."""
-        tags, labels = np.full(len(self.words), NO_TAG), self.labels(level)
-        if labels:
-            numbers = self.model.levels[level].tags.numbers
-            tags[list(labels)] = [numbers.get(label[0], len(numbers)) for label in labels.values()]
-        return tags
+        if not self._has_labels(level):
+            return np.full(len(self.words), NO_TAG)
+        (numbers, distinct), known = self._labels[level], self.model.levels[level].tags.numbers
+        return np.take([known.get(tags[0], len(known)) if tags else NO_TAG for tags in distinct], numbers)
 
     def pos(self, level: int) -> Array | None:
         """The first-level tags as a level sees them: given if they were, else predicted."""
         if level == 0 or not self.model.levels[level].uses_pos:
             return None
         predicted = self.decision(0).tags
-        if not self.labels(0):
+        if not self._has_labels(0):
             return predicted
         given = self.given_tags(0)
         # A tag that the model has never seen says nothing about which senses suit the word.
@@ -109,7 +114,7 @@ class Analysis:
             self.model.levels[level].choices,
             self.given_stem_lengths,
         )
-        if morphology is None or level > 1 or (stems is None and not self.labels(level)):
+        if morphology is None or level > 1 or (stems is None and not self._has_labels(level)):
             return None
         given = self.given_tags(level)
 
@@ -155,11 +160,11 @@ class Analysis:
         if model.morphology is not None:
             tagged = split_words(tagged, *self._stems(model.morphology.stem_lengths.take(self.forms)))
         if self.options.whole:
-            tagged = join_words(tagged) if not self.given.tags else join_words(self._with_given(tagged))
+            tagged = join_words(tagged) if not self.given else join_words(self._with_given(tagged))
         if skipped and model.morphology is not None:
             empty = Column.empty(len(tagged.starts))
             tagged.columns = [empty if n in skipped else column for n, column in enumerate(tagged.columns)]
-        return self._with_given(tagged) if self.given.tags and (skipped or not self.options.whole) else tagged
+        return self._with_given(tagged) if self.given and (skipped or not self.options.whole) else tagged
 
     def _column(self, level: int) -> Column:
         column, subwords = self.decision(level).column(self.model.margins), self.model.levels[level].subwords
@@ -180,11 +185,17 @@ class Analysis:
     def _with_given(self, tagged: Tagged) -> Tagged:
         certain = CERTAIN_MARGIN if self.model.from_kytea else 1.0
         columns = list(tagged.columns)
-        for level, labels in enumerate(self.given.by_level(tagged.starts, tagged.ends)):
+        for level, (numbers, distinct) in enumerate(self.given.by_level(tagged.starts, tagged.ends)):
             if level == len(columns):
                 columns.append(Column.empty(len(tagged.starts)))
-            answers = {token: [(tag, certain) for tag in tags] for token, tags in labels.items()}
-            columns[level] = columns[level].overwritten_by_name(answers, FROM_INPUT)
+            tokens = numbers.nonzero()[0]
+            if len(tokens):
+                column, tags = columns[level].with_names(list(chain.from_iterable(distinct)))
+                counts, rows = np.fromiter(map(len, distinct), np.intp), numbers.take(tokens)
+                answers = Ranking(
+                    bounds_of(counts).take(rows), counts.take(rows), tags, np.full(len(tags), certain)
+                )
+                columns[level] = column.overwritten(tokens, answers, FROM_INPUT)
         return replace(tagged, columns=columns)
 
     def _gap_confidences(self) -> Array:

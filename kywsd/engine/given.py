@@ -2,41 +2,63 @@
 
 from __future__ import annotations
 
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
 import numpy as np
 
 from kywsd.engine.cutting import Cutting
 from kywsd.engine.morphology import ENDINGS
 from kywsd.engine.words import Words
 from kywsd.text.annotation import CUT, Tags
-from kywsd.text.arrays import Array
-from kywsd.text.batch import Batch
+from kywsd.text.arrays import Array, numbered
+from kywsd.text.batch import Batch, TaggedSpans
+from kywsd.text.lazy import lazy
 from kywsd.text.tagged import ENDING_SUFFIX, STEM_SUFFIX
 
 _LONGEST_ENDING = 7
 
 
+class Labels(NamedTuple):
+    """The tags given at one level to some spans."""
+
+    numbers: Array
+    """For each span, its place in `distinct`."""
+    distinct: list[tuple[str, ...]]
+    """The first is empty."""
+
+
 class Given:
-    """Tags by span of the batch's text."""
+    """Tags by span of the batch's text. False if there are none."""
 
     def __init__(self, batch: Batch, cutting: Cutting) -> None:
-        self.tags: dict[tuple[int, int], Tags] = {}
-        user_words, matches = cutting.model.user_words, cutting.user_matches
-        if user_words is not None and matches is not None:
-            offsets = cutting.encoded.offsets
-            starts, ends = offsets.take(matches.starts), offsets.take(matches.starts + matches.lengths)
-            rows = matches.words.tolist()
-            tags = {row: tuple((p[row],) if p[row] else () for p in user_words.tags) for row in set(rows)}
-            self.tags = dict(zip(_spans(starts, ends), map(tags.__getitem__, rows), strict=True))
-        if batch.word_tags:
-            self.tags.update(zip(_spans(batch.word_starts, batch.word_ends), batch.word_tags, strict=True))
+        self._sources = [spans for spans in (_user_spans(cutting), batch.tagged_spans) if spans is not None]
+        """Where both tag a span, the later counts."""
+        self._tags = [(), *chain.from_iterable(spans.distinct for spans in self._sources)]
 
-    def by_level(self, starts: Array, ends: Array) -> list[dict[int, tuple[str, ...]]]:
-        """For each level, the tags given for those of these spans that have any, by the span's number."""
-        if not self.tags:
+    def __bool__(self) -> bool:
+        return bool(self._sources)
+
+    def by_level(self, starts: Array, ends: Array) -> list[Labels]:
+        """The labels of these spans, at as many levels as any of them has."""
+        if not self:
             return []
-        found = [(n, tags) for n, tags in enumerate(map(self.tags.get, _spans(starts, ends))) if tags]
-        depth = max((len(tags) for _, tags in found), default=0)
-        return [{n: tags[d] for n, tags in found if d < len(tags) and tags[d]} for d in range(depth)]
+        found, first = np.zeros(len(starts), np.intp), 1
+        for spans in self._sources:
+            nearest = np.minimum(spans.starts.searchsorted(starts), len(spans.starts) - 1)
+            is_same = (spans.starts.take(nearest) == starts) & (spans.ends.take(nearest) == ends)
+            found = np.where(is_same, spans.numbers.take(nearest) + first, found)
+            first += len(spans.distinct)
+        depth = self._depths.take(found).max(initial=0)
+        return [Labels(numbers.take(found), distinct) for numbers, distinct in self._levels[:depth]]
+
+    @lazy
+    def _depths(self) -> Array:
+        return np.fromiter(map(len, self._tags), np.intp)
+
+    @lazy
+    def _levels(self) -> list[Labels]:
+        return [Labels(*numbered(level)) for level in zip_longest(*self._tags, fillvalue=())]
 
     def stem_cuts(self, cutting: Cutting, words: Words) -> Array:
         """The given cuts that part a stem from its desinence, where the model sees one word.
@@ -51,25 +73,31 @@ class Given:
         lengths = np.minimum(ends - middles, _LONGEST_ENDING + 1)
         possible = (vocabulary.attributes[ENDINGS].take(joined) >> (lengths - 1)) & 1
         pairs = np.flatnonzero(possible & (gaps.take(middles) == CUT))
-        edges = offsets.take([starts[pairs], middles[pairs], ends[pairs]]).T.tolist()
-        cuts, last_pair = [], -2
-        for pair, (start, middle, end) in zip(pairs.tolist(), edges, strict=True):
-            stem, ending = self._pos(start, middle), self._pos(middle, end)
-            if stem or ending:
-                is_one = (not stem or stem.endswith(STEM_SUFFIX)) and (
-                    not ending or ending.endswith(ENDING_SUFFIX)
-                )
-            else:
-                is_one = cutting.scores[middles[pair]] <= 0
-            if is_one and pair > last_pair + 1:
-                cuts.append(middles[pair])
-                last_pair = pair
-        return np.array(cuts, np.intp)
+        start, middle, end = offsets.take([starts[pairs], middles[pairs], ends[pairs]])
+        votes = self._votes(start, middle, STEM_SUFFIX) + self._votes(middle, end, ENDING_SUFFIX)
+        if not votes.all():  # Fully tagged text is never scored.
+            votes = np.where(votes, votes, cutting.scores.take(middles[pairs]) <= 0)
+        pairs = pairs[votes > 0]
+        # A desinence is no stem, so of pairs that follow each other, every other one counts.
+        run_starts = np.maximum.accumulate(np.where(np.diff(pairs, prepend=-2) > 1, pairs, 0))
+        return middles.take(pairs[(pairs - run_starts) % 2 == 0])
 
-    def _pos(self, start: int, end: int) -> str:
-        tags = self.tags.get((start, end))
-        return tags[0][0] if tags and tags[0] else ""
+    def _votes(self, starts: Array, ends: Array, suffix: str) -> Array:
+        """0 for a span with no part of speech, 1 if that ends in `suffix`, else -2, which outweighs a 1."""
+        levels = self.by_level(starts, ends)
+        if not levels:
+            return np.zeros(len(starts), np.intp)
+        votes = [0 if not tags else 1 if tags[0].endswith(suffix) else -2 for tags in levels[0].distinct]
+        return np.take(votes, levels[0].numbers)
 
 
-def _spans(starts: Array, ends: Array) -> zip[tuple[int, int]]:
-    return zip(starts.tolist(), ends.tolist(), strict=True)
+def _user_spans(cutting: Cutting) -> TaggedSpans | None:
+    user_words, matches, offsets = cutting.model.user_words, cutting.user_matches, cutting.encoded.offsets
+    if user_words is None or matches is None or not len(matches.words):
+        return None
+    numbers, rows = numbered(matches.words.tolist())
+    tags: list[Tags] = [
+        tuple((tag,) if (tag := level[row]) else () for level in user_words.tags) for row in rows
+    ]
+    starts, ends = offsets.take(matches.starts), offsets.take(matches.starts + matches.lengths)
+    return TaggedSpans(starts, ends, numbers, tags)

@@ -3,18 +3,37 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from kywsd.errors import InputError
 from kywsd.formats.delimiters import Delimiters
-from kywsd.text.annotation import CUT, JOIN, UNKNOWN, Annotation, Tags, Word
+from kywsd.text.annotation import CUT, JOIN, UNKNOWN, Tags
+from kywsd.text.chunks import Chunk, Chunked
+
+Parsed = TypeVar("Parsed")
 
 _ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _FIRST_MASK = 0xD800
 """Escaped delimiters hide as surrogates, which no text holds, while a line is split."""
 _NEVER = "\udfff"
-_MOST_CACHED = 100_000
+_MOST_CACHED, _LONGEST_CACHED = 100_000, 100
 _CUT, _JOIN = bytes([CUT]), bytes([JOIN])
+
+
+class _Cache(dict[str, Parsed]):
+    """Most words of a text have come before, and looking those up runs no Python."""
+
+    def __init__(self, parse: Callable[[str], Parsed]) -> None:
+        self.parse = parse
+
+    def __missing__(self, written: str) -> Parsed:
+        parsed = self.parse(written)
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(written) <= _LONGEST_CACHED:
+            self[written] = parsed
+        return parsed
 
 
 class LineParser:
@@ -26,90 +45,83 @@ class LineParser:
         self._gap_values = {marks.unkbound: UNKNOWN, marks.skipbound: UNKNOWN, marks.nobound: JOIN}
         self._part_delimiters = frozenset(marks[1:])
         self._repeated_unkbound = re.compile(f"{re.escape(marks.unkbound)}{{2,}}")
-        self._known_tags: dict[str, Tags] = {}
+        self._tok_chunks, self._full_chunks = _Cache(self._word), _Cache(self._full_chunk)
+        self._part_chunks, self._levels = _Cache(self._part_chunk), _Cache(self._level)
 
-    def tok(self, line: str, origin: str) -> Annotation:
+    def tok(self, line: str, origin: str) -> Chunked:
         """A backslash is plain, as in KyTea, except before two word delimiters, which then stand for one."""
         bound = self.marks.wordbound
-        if "\\" in line:
-            pieces = line.replace("\\" + 2 * bound, self._masks[bound]).split(bound)
-            surfaces = [piece.translate(self._unmasking) for piece in pieces if piece]
-        else:
-            surfaces = list(filter(None, line.split(bound)))
-        return _fully_cut(surfaces, [()] * len(surfaces), origin)
+        tokens = line.replace("\\" + 2 * bound, self._masks[bound]).split(bound)
+        return _joined(filter(None, tokens), self._tok_chunks, origin)
 
-    def full(self, line: str, origin: str) -> Annotation:
-        marks, known, is_escaped = self.marks, self._known_tags, "\\" in line
-        tokens = (self._masked(line, origin) if is_escaped else line).split(marks.wordbound)
-        parts = [token.partition(marks.tagbound) for token in tokens if token]
-        surfaces = [part[0] for part in parts]
-        if "" in surfaces:
-            advice = f"write \\{marks.tagbound} for a plain {marks.tagbound}"
-            raise InputError(f"a tag has no word before it; {advice}", origin)
-        if marks.elembound in "".join(surfaces):
-            raise InputError(f"write \\{marks.elembound} for a {marks.elembound} in a word", origin)
-        if is_escaped:
-            surfaces = [surface.translate(self._unmasking) for surface in surfaces]
-        return _fully_cut(surfaces, [known.get(part[2]) or self._tags(part[2]) for part in parts], origin)
+    def full(self, line: str, origin: str) -> Chunked:
+        tokens = self._masked(line, origin).split(self.marks.wordbound)
+        return _joined(filter(None, tokens), self._full_chunks, origin)
 
-    def part(self, line: str, origin: str) -> Annotation:
+    def part(self, line: str, origin: str) -> Chunked:
         """Its words are the chunks that have tags, or no unknown gap inside."""
         marks = self.marks
-        line = (self._masked(line, origin) if "\\" in line else line).strip(marks.unkbound)
-        texts, gaps, words, start = [], [], [], 0
-        for chunk in line.removesuffix(marks.hasbound).split(marks.hasbound) if line else ():
-            body, _, written_tags = chunk.partition(marks.tagbound)
-            text, inside = self._chunk(body, origin)
-            tags = self._known_tags.get(written_tags) or self._tags(written_tags)
-            if tags or UNKNOWN not in inside:
-                words.append(Word(start, start + len(text), tags))
-            texts.append(text)
-            gaps.append(inside)
-            start += len(text)
-        return Annotation("".join(texts).translate(self._unmasking), _CUT.join(gaps), tuple(words), origin)
+        line = self._masked(line, origin).strip(marks.unkbound)
+        chunks = line.removesuffix(marks.hasbound).split(marks.hasbound) if line else []
+        return _joined(chunks, self._part_chunks, origin)
 
-    def _chunk(self, body: str, origin: str) -> tuple[str, bytes]:
-        if self.marks.unkbound * 2 in body:
+    def _word(self, surface: str, tags: Tags = ()) -> Chunk:
+        return Chunk(self._unmasked(surface), _JOIN * (len(surface) - 1), tags)
+
+    def _full_chunk(self, written: str) -> Chunk:
+        marks = self.marks
+        surface, _, tags = written.partition(marks.tagbound)
+        if not surface:
+            advice = f"write \\{marks.tagbound} for a plain {marks.tagbound}"
+            raise InputError(f"a tag has no word before it; {advice}")
+        if marks.elembound in surface:
+            raise InputError(f"write \\{marks.elembound} for a {marks.elembound} in a word")
+        return self._word(surface, self._tags(tags))
+
+    def _part_chunk(self, written: str) -> Chunk:
+        marks = self.marks
+        body, _, tags = written.partition(marks.tagbound)
+        if marks.unkbound * 2 in body:
             body = self._repeated_unkbound.sub(lambda run: run[0][0], body)
         if len(body) % 2 == 0 and body[-1:] in self._gap_values:
             body = body[:-1]
         text = body[::2]
         if not text or not self._part_delimiters.isdisjoint(text):
             problem = "a mark stands where a character should; put a backslash before a plain one"
-            raise InputError(f"{problem} (near {self._shown(body)})", origin)
+            raise InputError(f"{problem} (near {self._unmasked(body[:20])!r})")
         try:
-            return text, bytes(map(self._gap_values.__getitem__, body[1::2]))
+            gaps = bytes(map(self._gap_values.__getitem__, body[1::2]))
         except KeyError:
-            marks = self.marks
             wanted = f"{marks.hasbound!r}, {marks.nobound!r} or {marks.unkbound!r}"
             problem = f"partial annotation needs {wanted} between every two characters"
-            raise InputError(f"{problem} (near {self._shown(body)})", origin) from None
-
-    def _shown(self, masked: str) -> str:
-        return repr(masked[:20].translate(self._unmasking))
-
-    def _masked(self, line: str, origin: str) -> str:
-        def mask(escape: re.Match[str]) -> str:
-            if not escape[1]:
-                raise InputError("the line ends in a backslash; write \\\\ for a plain one", origin)
-            return self._masks.get(escape[1], escape[1])
-
-        return _ESCAPE.sub(mask, line)
+            raise InputError(f"{problem} (near {self._unmasked(body[:20])!r})") from None
+        return Chunk(self._unmasked(text), gaps, self._tags(tags), is_word=bool(tags) or UNKNOWN not in gaps)
 
     def _tags(self, written: str) -> Tags:
-        if not written:
-            return ()
-        if len(self._known_tags) > _MOST_CACHED:
-            self._known_tags.clear()
-        tags = self._known_tags[written] = tuple(
-            tuple(tag.translate(self._unmasking) for tag in level.split(self.marks.elembound) if tag)
-            for level in written.split(self.marks.tagbound)
-        )
-        return tags
+        return tuple(map(self._levels.__getitem__, written.split(self.marks.tagbound))) if written else ()
+
+    def _level(self, written: str) -> tuple[str, ...]:
+        return tuple(map(self._unmasked, filter(None, written.split(self.marks.elembound))))
+
+    def _masked(self, line: str, origin: str) -> str:
+        if "\\" not in line:
+            return line
+        # Every other piece is what follows a backslash.
+        pieces = _ESCAPE.split(line)
+        if not pieces[-2]:
+            raise InputError("the line ends in a backslash; write \\\\ for a plain one", origin)
+        pieces[1::2] = map(self._masks.get, pieces[1::2], pieces[1::2])
+        return "".join(pieces)
+
+    def _unmasked(self, text: str) -> str:
+        """No mask is printable, and testing that is quicker than translating."""
+        return text if text.isprintable() else text.translate(self._unmasking)
 
 
-def _fully_cut(surfaces: list[str], tags: list[Tags], origin: str) -> Annotation:
-    lengths = list(map(len, surfaces))
-    edges = list(accumulate(lengths, initial=0))
-    gaps = _CUT.join([_JOIN * (length - 1) for length in lengths])
-    return Annotation("".join(surfaces), gaps, tuple(map(Word, edges, edges[1:], tags)), origin)
+def _joined(written: Iterable[str], cache: _Cache[Chunk], origin: str) -> Chunked:
+    try:
+        chunks = list(map(cache.__getitem__, written))
+    except InputError as error:
+        raise InputError(str(error), origin) from None
+    text, gaps = "".join([chunk.text for chunk in chunks]), _CUT.join([chunk.gaps for chunk in chunks])
+    return Chunked(text, gaps, chunks, origin)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -14,9 +14,10 @@ from kywsd.engine.model import Model
 from kywsd.errors import InputError
 from kywsd.text.annotation import Annotation
 from kywsd.text.batch import BATCH_CHARACTERS, Batch
+from kywsd.text.chunks import Chunked
 from kywsd.text.tagged import Tagged
 
-Line = TypeVar("Line", bound=str | Annotation)
+Line = TypeVar("Line", bound=str | Annotation | Chunked)
 Job = Callable[[], Tagged]
 
 MAX_UNCUT_CHARACTERS = 2_000_000
@@ -75,7 +76,7 @@ def tagging_jobs(
                 raise InputError(f"found no end to a word within {MAX_UNCUT_CHARACTERS:,} characters", origin)
 
 
-def tag_batch(model: Model, lines: list[Annotation], options: Options) -> Iterator[Tagged]:
+def tag_batch(model: Model, lines: Sequence[Annotation | Chunked], options: Options) -> Iterator[Tagged]:
     """One of `in_batches`, so only its last line can be long."""
     *earlier, last = lines
     if whole := earlier if len(last.text) > LONG_TEXT else lines:

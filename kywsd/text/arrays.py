@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Item = TypeVar("Item")
 
 
 class Ragged(NamedTuple):
@@ -39,6 +43,12 @@ def rows_of(bounds: Array, rows: Array) -> Ragged:
     """The flat indexes of some rows of a ragged array with these bounds."""
     starts = bounds.take(rows).astype(np.intp)
     return ranges(starts, bounds[1:].take(rows) - starts)
+
+
+def numbered(items: Iterable[Item]) -> tuple[Array, list[Item]]:
+    """Each item's place among the distinct items, and those in the order in which they first come."""
+    numbers: dict[Item, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, items), np.intp), list(numbers)
 
 
 def softmax(scores: Array, owners: Array, bounds: Array) -> Array:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kywsd.errors import InputError
-from kywsd.text.annotation import CUT, Annotation, Tags, check_levels
-from kywsd.text.arrays import Array
+from kywsd.text.annotation import CUT, MAX_LEVELS, Annotation, Tags, check_levels
+from kywsd.text.arrays import Array, bounds_of, numbered
+from kywsd.text.chunks import Chunked
 
 BATCH_CHARACTERS = 32_000
 """Large enough that a table's rows are used many times while they are in the processor's cache."""
@@ -17,7 +20,15 @@ BATCH_CHARACTERS = 32_000
 # and faulting it in again for every batch, which costs a quarter of the time. The block is never touched.
 np.empty(30 << 20, np.uint8)
 
-_NO_WORDS = np.zeros(0, np.intp)
+
+class TaggedSpans(NamedTuple):
+    """Spans of a batch's text, in order."""
+
+    starts: Array
+    ends: Array
+    numbers: Array
+    """The place of each span's tags in `distinct`."""
+    distinct: list[Tags]
 
 
 class Batch:
@@ -35,27 +46,50 @@ class Batch:
             ) from None
         self.gaps: Array | None = None
         """UNKNOWN, CUT or JOIN for the gap before each character. None for raw text."""
-        self.word_starts, self.word_ends = _NO_WORDS, _NO_WORDS
-        """The spans of the words that came with tags."""
-        self.word_tags: list[Tags] = []
+        self.tagged_spans: TaggedSpans | None = None
+        """The words that came with tags, if any did."""
 
     @classmethod
-    def of(cls, lines: Sequence[str | Annotation]) -> Batch:
-        batch = cls("\n".join([*(line if isinstance(line, str) else line.text for line in lines), ""]))
-        if all(isinstance(line, str) for line in lines):
+    def of(cls, lines: Sequence[str | Annotation | Chunked]) -> Batch:
+        texts = [line if isinstance(line, str) else line.text for line in lines]
+        batch = cls("\n".join([*texts, ""]))
+        is_annotated = [not isinstance(line, str) for line in lines]
+        if not any(is_annotated):
             return batch
-        gaps, spans, offset = bytearray(len(batch.text)), [], 0
-        for line in lines:
-            if isinstance(line, str):
-                offset += len(line) + 1
-                continue
-            gaps[offset : offset + len(line.gaps) + 1] = bytes([CUT]) + line.gaps
-            for start, end, tags in line.words:
-                if any(tags):
-                    check_levels(len(tags), line.origin)
-                    spans += [offset + start, offset + end]
-                    batch.word_tags.append(tags)
-            offset += len(line.text) + 1
+        annotated = [line for line in lines if not isinstance(line, str)]
+        offsets = bounds_of(np.fromiter(map(len, texts), np.intp) + 1)[:-1][is_annotated]
+        gaps = bytearray(len(batch.text))
+        for line, offset in zip(annotated, offsets.tolist(), strict=True):
+            gaps[offset : offset + len(line.gaps) + 1] = b"%c%b" % (CUT, line.gaps)
         batch.gaps = np.frombuffer(gaps, np.uint8)
-        batch.word_starts, batch.word_ends = np.array(spans, np.intp).reshape(-1, 2).T
+        chunked = [line for line in annotated if isinstance(line, Chunked)]
+        spans = _chunk_spans(chunked) if len(chunked) == len(lines) else _word_spans(annotated, offsets)
+        batch.tagged_spans = _with_tags(spans, annotated, offsets)
         return batch
+
+
+def _chunk_spans(lines: list[Chunked]) -> TaggedSpans:
+    numbers, chunks = numbered(chain.from_iterable(line.chunks for line in lines))
+    lengths = np.array([len(chunk.text) for chunk in chunks], np.intp).take(numbers)
+    ends = lengths.cumsum() + np.arange(len(lines)).repeat([len(line.chunks) for line in lines])
+    return TaggedSpans(ends - lengths, ends, numbers, [chunk.tags for chunk in chunks])
+
+
+def _word_spans(lines: list[Annotation | Chunked], offsets: Array) -> TaggedSpans:
+    words = [(line.annotation if isinstance(line, Chunked) else line).words for line in lines]
+    fields: list[Any] = list(chain.from_iterable(chain.from_iterable(words)))
+    starts, ends = np.array([fields[::3], fields[1::3]], np.intp) + offsets.repeat(list(map(len, words)))
+    return TaggedSpans(starts, ends, *numbered(fields[2::3]))
+
+
+def _with_tags(spans: TaggedSpans, lines: list[Annotation | Chunked], offsets: Array) -> TaggedSpans | None:
+    distinct = [tags if any(tags) else () for tags in spans.distinct]
+    levels = np.fromiter(map(len, distinct), np.intp).take(spans.numbers)
+    for span in (levels > MAX_LEVELS).nonzero()[0]:
+        check_levels(levels[span], lines[offsets.searchsorted(spans.starts[span], "right") - 1].origin)
+    kept = levels.nonzero()[0]
+    return (
+        TaggedSpans(spans.starts[kept], spans.ends[kept], spans.numbers[kept], distinct)
+        if len(kept)
+        else None
+    )

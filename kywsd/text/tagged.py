@@ -120,14 +120,17 @@ class Column:
         if not answers:
             return self
         pairs = [pair for answer in answers.values() for pair in answer]
+        column, tags = self.with_names([tag for tag, _ in pairs])
+        counts = np.array([len(answer) for answer in answers.values()])
+        ranking = Ranking(bounds_of(counts)[:-1], counts, tags, np.array([pair[1] for pair in pairs]))
+        return column.overwritten(np.array(list(answers)), ranking, source)
+
+    def with_names(self, names: list[str]) -> tuple[Column, Array]:
+        """A column that has a number for each of these tags, and the numbers."""
         known, extra = self.pool.numbers, {name: number for number, name in enumerate(self.extra)}
         size = len(self.pool)
-        tags = [known[tag] if tag in known else size + extra.setdefault(tag, len(extra)) for tag, _ in pairs]
-        counts = np.array([len(answer) for answer in answers.values()])
-        ranking = Ranking(
-            bounds_of(counts)[:-1], counts, np.array(tags), np.array([pair[1] for pair in pairs])
-        )
-        return replace(self, extra=tuple(extra)).overwritten(np.array(list(answers)), ranking, source)
+        tags = [known[tag] if tag in known else size + extra.setdefault(tag, len(extra)) for tag in names]
+        return replace(self, extra=tuple(extra)), np.array(tags, np.intp)
 
 
 class Entry(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -25,16 +26,20 @@ def with_user_dictionary(
     delimiters: Delimiters = Delimiters(),  # noqa: B008
 ) -> Model:
     """Where a word is listed twice, each level takes its first tag."""
-    entries = [entry for path in paths for entry in read_dictionary(path, encoding, delimiters)]
-    for entry in entries:
-        check_levels(len(entry.words[0].tags), entry.origin)
-        if len(entry.text) > MAX_WORD_LENGTH:
-            raise InputError(f"a word may have at most {MAX_WORD_LENGTH} characters", entry.origin)
-    words = WordKeys.of([entry.text for entry in entries], model.alphabet)
-    vocabulary = Vocabulary.of(words, np.ones(len(entries), np.uint8))
-    depth = max((len(entry.words[0].tags) for entry in entries), default=0)
-    tags = [[""] * len(vocabulary) for _ in range(depth)]
-    for entry, row in zip(entries, vocabulary.index.find(words.keys).tolist(), strict=True):
-        for level, given in zip(tags, entry.words[0].tags, strict=False):
-            level[row] = level[row] or (given[0] if given else "")
+    texts, given = [], []
+    for path in paths:
+        for text, _, (word,), origin in read_dictionary(path, encoding, delimiters):
+            check_levels(len(word.tags), origin)
+            if len(text) > MAX_WORD_LENGTH:
+                raise InputError(f"a word may have at most {MAX_WORD_LENGTH} characters", origin)
+            texts.append(text)
+            given.append(word.tags)
+    words = WordKeys.of(texts, model.alphabet)
+    vocabulary = Vocabulary.of(words, np.ones(len(texts), np.uint8))
+    rows, tags = vocabulary.index.find(words.keys).tolist(), []
+    for level in zip_longest(*given, fillvalue=()):
+        tags.append([""] * len(vocabulary))
+        for row, names in zip(rows, level, strict=True):
+            if names and not tags[-1][row]:
+                tags[-1][row] = names[0]
     return replace(model, user_words=KeptWords(vocabulary, [StringPool.of(level) for level in tags]))

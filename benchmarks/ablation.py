@@ -14,8 +14,8 @@ from unittest.mock import patch
 
 import numpy as np
 
+from benchmarks import SHARED
 from benchmarks.accuracy import answers, read_items
-from benchmarks.training import SHARED
 from corpora.recipe import senses
 from corpora.recipe.labels import Label
 from corpora.recipe.sharing import describe_senses, slot_inputs

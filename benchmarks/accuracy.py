@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 import kywsd
-from benchmarks.training import SHARED, Argument
+from benchmarks import SHARED
+from benchmarks.training import Argument
 from kywsd.formats.conllu import read_trees
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.storage.model_file import bundled_model_path

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import random
 import subprocess
 import sys
@@ -21,13 +20,14 @@ from pathlib import Path
 from statistics import fmean, median
 
 import kywsd
+from benchmarks import SHARED
 from corpora.recipe.labels import Label
 from corpora.recipe.sources import DataFolder
 from corpora.recipe.tatoeba import tatoeba_labels
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.text.annotation import Annotation, Word
 
-FOLDER = DataFolder(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+FOLDER = DataFolder(SHARED)
 MIXED_DEV, TATOEBA_TEST = (FOLDER.path / "eval" / f"senses-{n}.jsonl" for n in ("mixed-dev", "tatoeba-test"))
 # The first word of each pair learns the meaning of the second.
 BORROWINGS = (

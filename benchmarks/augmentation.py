@@ -8,7 +8,6 @@ Each word's classifier has the features and the solver of `kywsd train`, on the 
 from __future__ import annotations
 
 import argparse
-import os
 import random
 import sys
 from collections import Counter, defaultdict
@@ -22,6 +21,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import kywsd
+from benchmarks import SHARED
 from corpora.recipe.labels import LABEL_FOLDER, Label, read_labels
 from corpora.recipe.senses import CHAINS, locate
 from corpora.recipe.sources import SOURCES, DataFolder
@@ -39,7 +39,6 @@ from kywsd.workflows.augmentation.proportions import corpus_weights
 from kywsd.workflows.augmentation.sampling import Sample, quotas
 from kywsd.workflows.augmentation.suggestion import Suggestion
 
-SHARED = Path(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 SIZES, DRAWS = (5, 15, 30), 5
 LEAST_LABELS, LEAST_RUNNER_UP, SENTENCES_A_SOURCE, UNMATCHED = 45, 3, 60_000, 500
 SKEWED = 0.8

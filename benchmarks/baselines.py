@@ -18,8 +18,9 @@ from pathlib import Path
 from liblinear.liblinearutil import predict, train
 
 import kywsd
+from benchmarks import SHARED
 from benchmarks.accuracy import SENSE_SETS, read_items, yardstick
-from benchmarks.training import SHARED, systems
+from benchmarks.training import systems
 from corpora.recipe.labels import Label
 from corpora.recipe.sources import DataFolder
 from corpora.recipe.supervision import Supervision

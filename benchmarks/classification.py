@@ -14,7 +14,7 @@ from scipy.stats import binomtest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from benchmarks.training import SHARED
+from benchmarks import SHARED
 from kywsd.formats.lines import read_lines
 from kywsd.integrations.sklearn import Featurizer
 from kywsd.text.arrays import Array

@@ -15,8 +15,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks import SHARED
 from benchmarks.accuracy import answers, calibration_error, read_items
-from benchmarks.training import SHARED
 from corpora.recipe import senses
 from corpora.recipe.calibration import calibrated, without_words_of
 from corpora.recipe.labels import Label

@@ -20,9 +20,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from benchmarks import SHARED
 from kywsd.formats.lines import read_lines
 
-SHARED = Path(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared")).resolve()
 KYTEA = [sys.executable, str(SHARED / "kytea" / "kytea_wheel.py")]
 KYWSD = [sys.executable, "-m", "kywsd"]
 SETTINGS = [

@@ -13,7 +13,7 @@ import sys
 from itertools import zip_longest
 from pathlib import Path
 
-from benchmarks.training import SHARED
+from benchmarks import SHARED
 
 _SURFACE = re.compile(rb"((?:[^\\/ ]+|\\.)+)(?:[^\\ ]+|\\.)* ?", re.DOTALL)
 _ESCAPE = re.compile(rb"\\(.)", re.DOTALL)

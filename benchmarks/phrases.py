@@ -6,7 +6,6 @@ python benchmarks/phrases.py [--shared DIR] [--model F]
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 import time
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks import SHARED
 from corpora.recipe.bunsetsu import Chunked, derive, gold_chunks, read_cabocha, words_of
 from corpora.recipe.sources import DataFolder
 from kywsd.engine.phraser import Phraser
@@ -24,8 +24,6 @@ from kywsd.formats.conllu import read_trees
 from kywsd.storage.model_file import read_phraser
 from kywsd.tagger.tagger import load
 from kywsd.text.arrays import Array
-
-SHARED = Path(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
 
 def sentences_of(words: Sequence[list[str]], chunks: Chunks, heads: Array) -> list[Chunked]:

@@ -30,7 +30,7 @@ def _news(megabytes: int) -> Iterator[bytes]:
 
 
 def _treebank(sentences: int) -> Iterator[bytes]:
-    from benchmarks.training import SHARED
+    from benchmarks import SHARED
 
     with lzma.open(SHARED / "data" / "ud_japanese_gsd" / "r2.9" / "ja_gsd-ud-train.conllu.xz") as file:
         for line in file:

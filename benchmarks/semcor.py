@@ -13,7 +13,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from benchmarks.training import SHARED, Argument, full_line, systems, write_full
+from benchmarks import SHARED
+from benchmarks.training import Argument, full_line, systems, write_full
 from kywsd.formats.corpus import read_corpus
 from kywsd.text.annotation import Annotation
 

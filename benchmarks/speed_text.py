@@ -6,7 +6,7 @@ import re
 from functools import cache
 from itertools import accumulate
 
-from benchmarks.training import SHARED
+from benchmarks import SHARED
 from kywsd.formats.lines import read_lines
 
 

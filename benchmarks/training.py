@@ -19,11 +19,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import SHARED
 from kywsd.formats.conllu import read_conllu
 from kywsd.formats.corpus import parse_lines
 from kywsd.text.annotation import Annotation, Word
 
-SHARED = Path(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 Argument = str | Path
 
 

@@ -9,7 +9,6 @@ on Windows). `--tuning` proofreads the text on which the default confidence was 
 from __future__ import annotations
 
 import argparse
-import os
 import random
 import sys
 import time
@@ -21,6 +20,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks import SHARED
 from corpora.recipe.sources import DataFolder
 from corpora.variants import build
 from kywsd.engine.speller import HIGH, ONE_ENTRY, SOUND_ALIKE
@@ -31,8 +31,6 @@ from kywsd.workflows.variants.lexemes import respelt
 from kywsd.workflows.variants.model import Variants, load_variants
 from kywsd.workflows.variants.proofreading import CONFIDENCE
 from kywsd.workflows.variants.report import Report
-
-SHARED = Path(os.environ.get("KYWSD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
 
 class Swap(NamedTuple):

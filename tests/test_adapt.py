@@ -104,6 +104,20 @@ def test_a_new_verb_gets_all_its_forms(base, format, line):
     assert everything(adapted) == everything(base)
 
 
+@pytest.mark.parametrize(
+    ("lemma", "stem", "known", "endings"),
+    [
+        ("デプロる", "デプロ", "登", ["らない", "られた", "りたい", "った"]),
+        ("ヌポむ", "ヌポ", "包", ["まない", "んで"]),
+        ("ヌガめる", "ヌガめ", "集め", ["ない", "られた"]),
+    ],
+)
+def test_what_follows_a_new_verb_is_tagged_as_after_a_known_one(base, lemma, stem, known, endings):
+    adapted = kywsd.adapt(base, annotations=lines("full", f"{lemma}/動詞-一般/new"))
+    for ending in endings:
+        assert [t.pos for t in adapted.tag(stem + ending)] == [t.pos for t in base.tag(known + ending)]
+
+
 def test_cuts_are_learnt_from_one_line_and_can_be_unlearnt(base):
     joined = kywsd.adapt(base, annotations=lines("part", "東-京-特-許-許-可-局/名詞-固有名詞|に 行 く"))
     assert surfaces(joined, "昨日は東京特許許可局が休みだ")[2] == "東京特許許可局"

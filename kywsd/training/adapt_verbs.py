@@ -16,6 +16,7 @@ from kywsd.text.conjugation import is_hiragana
 from kywsd.text.inflection import inflected_forms, split_stem
 from kywsd.text.tagged import ENDING_SUFFIX, NO_SENSE, STEM_SUFFIX
 from kywsd.training.adapt_labels import entry_of
+from kywsd.training.adapt_peers import like_peers
 from kywsd.training.adapt_tags import with_entries
 from kywsd.training.adapt_words import keeping_whole, knowing
 
@@ -71,7 +72,10 @@ def with_new_verbs(
                 form_entries += [entry_of(form, tags) for tags in all_tags]
     if not forms:
         return model, entries
-    model = _inflecting(knowing(model, list(forms)), list(lemmas), forms)
+    inflections = list(lemmas)
+    model = _inflecting(knowing(model, list(forms)), inflections, forms)
+    first = len(morphology.stem_lengths)
+    model = like_peers(model, {form: inflections[number - first] for form, number in forms.items()})
     distinctive = [form for form in forms if len(form) > 2 or not all(map(is_hiragana, form))]
     rest = [entry for entry in entries if entry.text not in forms or not _endings(_pos(entry.words[0]))]
     return with_entries(keeping_whole(model, distinctive), form_entries, forms), rest

@@ -45,6 +45,9 @@ READERS = {
         ["augment", "-nomatch", "-paraphrases", "FILE.csv", "raw"],
         "類義語,対象語,語義\n国民,住民,x\n",
     ),
+    "active -userdict": (["active", "-userdict", "FILE", "raw"], "国民の声/名詞/x\n"),
+    "sense -userdict": (["sense", "-userdict", "FILE", "声"], "声/名詞/x\n"),
+    "adapt -glosses": ([*ADAPT, "-full", "corpus", "-glosses", "FILE"], "voice\t人の声\nbird\t鳥\n"),
     "explain": (["explain", "-alpha", "声", "-pool", "FILE"], RAW),
     "variants": (["variants", "suggest", "-model", SPELLINGS, "-mixed", "FILE"], RAW + "こえを聞く\n"),
 }
@@ -271,6 +274,10 @@ def test_threads_processes_and_pickles_agree():
         ["active", "FILE", "link"],
         ["variants", "train", "-model", "link", "FILE"],
         ["convert", "FILE", "link"],
+        ["active", "-userdict", "FILE", os.devnull, "link"],
+        ["adapt", "-full", os.devnull, "-glosses", "FILE", "-model", "link"],
+        ["augment", "-paraphrases", "FILE", os.devnull, "link"],
+        ["serve", "-pool", "FILE", "-labels", "link"],
     ],
 )
 def test_no_input_is_overwritten(run, tmp_path, words):
@@ -280,8 +287,49 @@ def test_no_input_is_overwritten(run, tmp_path, words):
     assert status == 1 and "overwritten" in errors and (tmp_path / "FILE").read_bytes() == CORPUS.encode()
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["eval", "FILE"],
+        ["explain", "-alpha", "声", "-pool", "FILE"],
+        ["explain", "-model", "FILE", "声"],
+        ["sense", "-model", "FILE", "声"],
+        ["info", "FILE"],
+        ["variants", "suggest", "-model", "FILE", os.devnull],
+        ["variants", "report", "-table", "FILE", os.devnull],
+    ],
+)
+def test_nothing_is_appended_to_an_input(tmp_path, words):
+    (tmp_path / "FILE").write_bytes(CORPUS.encode())
+    with open(tmp_path / "FILE", "ab") as output:
+        end = subprocess.run([*COMMAND, *words], cwd=tmp_path, stdout=output, stderr=subprocess.PIPE)
+    assert b"also an input" in end.stderr and (tmp_path / "FILE").read_bytes() == CORPUS.encode()
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-@pytest.mark.parametrize("words", [[], ["info"], ["active"], ["sense", "声"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["train", "-full", "FILE", "-model"],
+        ["train", "-full", "FILE", "-model", "new", "-featout"],
+        ["adapt", "-base", TINY, "-full", "FILE", "-model"],
+        ["convert", str(DATA / "kytea.bin")],
+    ],
+)
+def test_a_model_that_cannot_be_written_is_a_failure(run, words):
+    status, _, errors = run([*words, "/dev/full"], CORPUS)
+    assert status == 1 and errors.endswith("/dev/full: No space left on device\n")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "words",
+    [
+        *([], ["info"], ["active"], ["sense", "声"], ["explain", "声を聞く"], ["augment", "-suggest", "声"]),
+        ["eval", "-model", TINY, str(DATA / "format1.jsonl")],
+        ["variants", "report", "-model", SPELLINGS],
+    ],
+)
 def test_a_full_disk_fails_and_a_closed_pipe_is_silent(words):
     reader, closed = os.pipe()
     os.close(reader)
@@ -320,6 +368,7 @@ def test_stray_marks_that_fuzzing_found(tmp_path):
 
 
 @pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.filterwarnings("ignore::kywsd.InputWarning")
 def test_every_prefix_of_a_file_is_read_or_refused(tmp_path, name):
     read, seed, suffix = TARGETS[name]
     path = tmp_path / f"file{suffix}"

@@ -14,12 +14,12 @@ from kywsd.cli.flags import (
     refuse_overwriting,
     whole_number,
 )
+from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
 from kywsd.cli.streams import open_input, open_output
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text
 from kywsd.formats.sheet import write_sheet
-from kywsd.storage.model_file import model_path
-from kywsd.tagger.tagger import load
+from kywsd.storage.atomic import check_writable
 from kywsd.workflows.active import MAX_QUESTIONS, select_from_text
 
 USAGE = """
@@ -33,6 +33,7 @@ FLAGS = [
     Flag("-n", "N", "how many questions", 100, whole_number(1, MAX_QUESTIONS)),
     Flag("-kind", "X", "senses, cuts or both", "both", one_of("senses", "cuts", "both")),
     Flag("-out", "X", "jsonl, or tsv for a spreadsheet", "jsonl", one_of("jsonl", "tsv")),
+    USERDICT_FLAG,
     ENCODE_FLAG,
 ]
 
@@ -40,12 +41,14 @@ FLAGS = [
 def run(words: list[str]) -> None:
     arguments = parse_flags(words, USAGE, FLAGS, positional=2)
     source, target = [*arguments.positional, None, None][:2]
-    refuse_overwriting(target, [0 if source in (None, "-") else source, model_path(arguments.model)])
+    refuse_overwriting(target, [0 if source in (None, "-") else source, *model_files(arguments)])
     if target not in (None, "-") and os.path.isfile(target) and os.path.getsize(target):
         raise UsageError(f"{target} exists, and may hold answers; name another file, or delete it")
     if arguments.out == "tsv" and (target or "").lower().endswith(".csv"):
         raise UsageError(f"-out tsv writes tabs, which adapt would not expect in {target}; name it .tsv")
-    tagger = load(arguments.model)
+    if target not in (None, "-"):
+        check_writable(target)
+    tagger = load_tagger(arguments)
     with open_input(source) as (stream, name):
         pieces = read_text(stream, name, arguments.encode or tagger.model.encoding)
         questions = select_from_text(tagger, pieces, arguments.n, arguments.kind, name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from kywsd.cli.flags import (
     DELIMITER_FLAGS,
     ENCODE_FLAG,
@@ -12,8 +14,12 @@ from kywsd.cli.flags import (
     valid_text,
 )
 from kywsd.errors import UsageError
+from kywsd.storage.atomic import check_writable
+from kywsd.storage.model_file import write_model
 from kywsd.tagger.tagger import load
-from kywsd.training.adapt import adapt
+from kywsd.training.adapt import adapted_model
+from kywsd.training.adapt_sources import read_material
+from kywsd.training.adapt_summary import summary
 
 
 def _gloss(text: str) -> tuple[str, str]:
@@ -38,6 +44,8 @@ FLAGS = [
     Flag("-sheet", "F", "answers to `kywsd active -out tsv`, as .tsv or .csv", repeats=True),
     Flag("-dict", "F", "word/POS/sense on each line, or those columns in a .tsv or .csv", repeats=True),
     Flag("-gloss", "SENSE=TEXT", "what a new sense means", None, _gloss, repeats=True),
+    Flag("-glosses", "F", "a table of senses and what they mean", repeats=True),
+    Flag("-quiet", "", "do not list what was learnt"),
     ENCODE_FLAG,
     *DELIMITER_FLAGS,
 ]
@@ -50,17 +58,21 @@ def run(words: list[str]) -> None:
         raise UsageError("name some labels with -part, -full, -jsonl, -sheet or -dict")
     if arguments.model in (None, "", "-"):
         raise UsageError("name the file for the new model with -model")
-    refuse_overwriting(arguments.model, inputs)
-    base = load(arguments.base)
-    adapted = adapt(
+    refuse_overwriting(arguments.model, [*inputs, *arguments.glosses])
+    check_writable(arguments.model)
+    base = load(arguments.base).model
+    material = read_material(
         base,
         full=arguments.full,
         part=arguments.part,
         jsonl=arguments.jsonl,
         sheets=arguments.sheet,
         dictionaries=arguments.dict,
-        glosses=dict(arguments.gloss),
-        encoding=arguments.encode or base.model.encoding,
+        glosses=[*arguments.glosses, dict(arguments.gloss)],
+        encoding=arguments.encode or base.encoding,
         delimiters=delimiters_of(arguments),
     )
-    adapted.save(arguments.model)
+    adapted = adapted_model(base, material)
+    write_model(adapted, arguments.model)
+    if not arguments.quiet:
+        print(*summary(base, adapted, material), sep="\n", file=sys.stderr)

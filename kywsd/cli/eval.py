@@ -13,11 +13,12 @@ from kywsd.cli.flags import (
     Flag,
     delimiters_of,
     parse_flags,
+    refuse_overwriting,
     whole_number,
 )
+from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
 from kywsd.cli.tables import table
 from kywsd.errors import UsageError
-from kywsd.tagger.tagger import load
 from kywsd.workflows.evaluation import Evaluation, evaluate
 from kywsd.workflows.evaluation_gold import GoldLine, format_of, read_gold
 from kywsd.workflows.evaluation_scores import Report
@@ -36,7 +37,7 @@ FLAGS = [
     Flag("-limited", "", "also score with each answer limited to its word's given candidates"),
     Flag("-top", "N", "worst words, and confusions of each kind, to list; 0 for all", 10, whole_number()),
     Flag("-json", "", "print JSON"),
-    Flag("-userdict", "F", "words that stay whole and take this file's tags"),
+    USERDICT_FLAG,
     ENCODE_FLAG,
     *DELIMITER_FLAGS,
 ]
@@ -48,7 +49,8 @@ def run(words: list[str]) -> None:
     files += [(path, name) for name, path in arguments.given if name in _FORMATS]
     if not files:
         raise UsageError("name the gold annotation, as in: kywsd eval gold.jsonl")
-    tagger = load(arguments.model, userdict=arguments.userdict, encoding=arguments.encode or "utf-8")
+    refuse_overwriting(None, [*(path for path, _ in files), *arguments.train, *model_files(arguments)])
+    tagger = load_tagger(arguments)
 
     def read(files: list[tuple[str, str]]) -> Iterator[GoldLine]:
         return chain.from_iterable(

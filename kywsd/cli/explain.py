@@ -15,14 +15,16 @@ from kywsd.cli.flags import (
     delimiters_of,
     one_of,
     parse_flags,
+    refuse_overwriting,
     whole_number,
 )
+from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
 from kywsd.cli.streams import open_input
 from kywsd.cli.tables import table
 from kywsd.errors import UsageError
 from kywsd.formats.corpus import parse_lines
 from kywsd.formats.lines import read_text, split_lines
-from kywsd.tagger.tagger import Tagger, load
+from kywsd.tagger.tagger import Tagger
 from kywsd.workflows.explanation import CAUSES, Explainer, Explanation
 from kywsd.workflows.explanation_alpha import strongest_features
 
@@ -43,7 +45,7 @@ FLAGS = [
     Flag("-tagmax", "N", "candidates to show; 0 for all", 3, whole_number()),
     Flag("-json", "", "print JSON Lines, with every candidate and feature"),
     Flag("-in", "X", "TEXT's format: raw, tok, full or part", "raw", one_of("raw", "tok", "full", "part")),
-    Flag("-userdict", "F", "words that stay whole and take this file's tags"),
+    USERDICT_FLAG,
     ENCODE_FLAG,
     *DELIMITER_FLAGS,
 ]
@@ -55,7 +57,8 @@ def run(words: list[str]) -> None:
         raise UsageError("-pool goes with -alpha WORD, in place of TEXT")
     if not arguments.pool and not any(arguments.positional[:1]):
         raise UsageError("give some text, as in: kywsd explain 声を聞く 声")
-    tagger = load(arguments.model, userdict=arguments.userdict, encoding=arguments.encode or "utf-8")
+    refuse_overwriting(None, [0 if arguments.pool == "-" else arguments.pool, *model_files(arguments)])
+    tagger = load_tagger(arguments)
     level = None if arguments.level is None else arguments.level - 1
     if arguments.alpha:
         _print_alphas(tagger, arguments, level)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from kywsd.cli.flags import MODEL_FLAG, Flag, parse_flags
+from kywsd.cli.flags import MODEL_FLAG, Flag, parse_flags, refuse_overwriting
 from kywsd.engine.model import Model
 from kywsd.storage.model_file import FORMAT_VERSION, model_path, read_model
 
@@ -17,6 +17,7 @@ USAGE = "usage: kywsd info [-model F | F] [-json]\nPrint a model's inventory, so
 def run(words: list[str]) -> None:
     arguments = parse_flags(words, USAGE, [MODEL_FLAG, Flag("-json", "", "print JSON")], positional=1)
     path = model_path(next(iter(arguments.positional), arguments.model))
+    refuse_overwriting(None, [path])
     model = read_model(path)
     facts = {"file": os.fspath(path), "format": FORMAT_VERSION, **model.card, "contents": _contents(model)}
     print(json.dumps(facts, ensure_ascii=False, indent=2) if arguments.json else "\n".join(_outline(facts)))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 
-from kywsd.cli.flags import MODEL_FLAG, Flag, parse_flags
+from kywsd.cli.flags import ENCODE_FLAG, MODEL_FLAG, Flag, parse_flags, refuse_overwriting
+from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
 from kywsd.cli.tables import table
 from kywsd.errors import KywsdError, UsageError
-from kywsd.tagger.tagger import load
 from kywsd.workflows.inventory import look_up
 
 USAGE = """
@@ -17,11 +17,12 @@ List the senses of a word and its homographs, in any inflection; or of a sense i
 
 
 def run(words: list[str]) -> None:
-    flags = [MODEL_FLAG, Flag("-json", "", "print JSON Lines")]
+    flags = [MODEL_FLAG, Flag("-json", "", "print JSON Lines"), USERDICT_FLAG, ENCODE_FLAG]
     arguments = parse_flags(words, USAGE, flags, positional=1)
     if not arguments.positional:
         raise UsageError("name a word or a sense id, as in: kywsd sense 声")
-    senses = look_up(load(arguments.model), arguments.positional[0])
+    refuse_overwriting(None, model_files(arguments))
+    senses = look_up(load_tagger(arguments), arguments.positional[0])
     if not senses:
         raise KywsdError(
             f"the model has no sense for {arguments.positional[0]!r}; `kywsd adapt` can teach one"

@@ -103,7 +103,7 @@ def run(words: list[str]) -> None:
 
 
 def _suggest(arguments: Arguments) -> None:
-    refuse_overwriting(None, _inputs(arguments))
+    refuse_overwriting(None, [*_inputs(arguments), arguments.model, arguments.tagger])
     variants = load_variants(arguments.model, tagger=_tagger(arguments))
     with open_output(None) as send:
 
@@ -165,7 +165,8 @@ def _report(arguments: Arguments) -> None:
         raise UsageError(
             f"-{learning[0].replace('_', '-')} needs raw text; name a file, or - for standard input"
         )
-    refuse_overwriting(None, [*(_inputs(arguments) if arguments.positional else ()), arguments.model])
+    texts = _inputs(arguments) if arguments.positional else []
+    refuse_overwriting(None, [*texts, arguments.model, arguments.table, arguments.tagger])
     variants = _learn(arguments) if arguments.positional else load_variants(arguments.model)
     words = [
         word

@@ -85,7 +85,7 @@ def read_text(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") -> 
         if data and not text:
             yield ""  # The caller may have something to do before the next read blocks.
         if failed:
-            advice = "name the file's encoding with -encode (sjis, euc, utf-16, ...)"
+            advice = "name the file's encoding with -encode (sjis, euc, utf-16, ...), or save it as UTF-8"
             raise InputError(f"not valid {encoding}; {advice}", f"{name}:{line}")
         if not data:
             return

@@ -51,7 +51,7 @@ def look_up(tagger: Tagger, query: str) -> list[Sense]:
     if not 0 < len(query) <= MAX_WORD_LENGTH or "\n" in query:
         raise UsageError(f"a word or id to look up has 1 to {MAX_WORD_LENGTH} characters, on one line")
     level = model.levels[model.sense_level]
-    if senses := _of_word(model, level, query):
+    if senses := _with_user_sense(tagger, query, _of_word(model, level, query)):
         return senses
     is_id = query in level.tags.numbers and query not in (NO_SENSE, UNKNOWN_TAG)
     if ids := [query] if is_id else senses_of_entry(level, query):
@@ -62,6 +62,17 @@ def look_up(tagger: Tagger, query: str) -> list[Sense]:
     first, *others = tagger.tag(query, whole=model.morphology is not None)
     is_inflected = first.sense is not None and all("ぁ" <= token.surface[0] <= "ん" for token in others)
     return _of_word(model, level, first.surface) if is_inflected else []
+
+
+def _with_user_sense(tagger: Tagger, word: str, senses: list[Sense]) -> list[Sense]:
+    """A user dictionary's sense comes first, as it is the one that tagging gives."""
+    if tagger.model.user_words is None:
+        return senses
+    token, *others = tagger.tag(Annotation.of_words(word, [Word(0, len(word))]))
+    if others or token.source != "given" or token.sense is None:
+        return senses
+    own = Sense(token.sense, token.lemma, token.reading, (token.pos,) if token.pos else (), token.gloss)
+    return [own, *(sense for sense in senses if sense.id != own.id)]
 
 
 def _of_id(model: Model, level: Level, sense: str) -> Sense:

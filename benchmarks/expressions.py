@@ -15,7 +15,7 @@ from pathlib import Path
 
 import kywsd
 from benchmarks import SHARED
-from benchmarks.speed_text import mixture
+from benchmarks.speed.texts import mixture
 from corpora.recipe.expression_gold import Gold, Unit, marks, split_index
 from corpora.recipe.sources import DataFolder
 from kywsd.cli.main import main as run_command

@@ -127,13 +127,15 @@ def compare_on_gsd(shared: Path, scratch: Path, part: str) -> None:
             print("|", " | ".join(row), "|", flush=True)
 
 
+def reference_flags(reference: Path) -> list[Argument]:
+    return ["-full", reference / "kytea.full", "-dict", reference / "kytea.dict"]
+
+
 def compare_on_reference(shared: Path, reference: Path, scratch: Path) -> None:
     print("| system | CPU s | peak MB | model MB | mixed dev |\n|---|---|---|---|---|")
     model, costs = scratch / "model", []
     for system in systems(shared):
-        costs.append(
-            system.train(["-full", reference / "kytea.full", "-dict", reference / "kytea.dict"], model)
-        )
+        costs.append(system.train(reference_flags(reference), model))
         scorer = shared / "eval" / "score.py", "senses", shared / "eval" / "senses-mixed-dev.jsonl"
         report = subprocess.check_output([sys.executable, *scorer, "--", *system.tagger, "-model", model])
         figures = *costs[-1], model.stat().st_size / 1e6, json.loads(report.splitlines()[-1])["all"]

@@ -41,3 +41,12 @@ def mixture(characters: int) -> list[str]:
     parts = [first(lines, characters // len(genres())) for lines in genres().values()]
     missing = characters - sum(len(line) for part in parts for line in part)
     return [line for part in parts for line in part] + first(genres()["fiction"][::-1], missing)
+
+
+def sentences_of(lines: list[str]) -> list[str]:
+    return [sentence for line in lines for sentence in re.findall("[^。]+。?", line)]
+
+
+def spread(lines: list[str], count: int) -> list[str]:
+    """So many, at even steps."""
+    return lines[:: max(1, len(lines) // count)][:count]

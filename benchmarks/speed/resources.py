@@ -1,0 +1,49 @@
+"""Start-up, large input, threads, memory and training."""
+
+from __future__ import annotations
+
+import compileall
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import kywsd
+from benchmarks import SHARED
+from benchmarks.speed.texts import mixture
+from benchmarks.speed.timing import KYWSD, TAG, Bench, Row, command, in_turns
+from benchmarks.training import reference_flags, systems
+
+_CHARACTERS_PER_MEGABYTE = 340_000
+
+
+def start_up(bench: Bench) -> Iterator[Row]:
+    compileall.compile_dir(Path(kywsd.__file__).parent, quiet=1)  # As installing does.
+    jobs = (
+        command(*KYWSD, source=bench.file("line", "国民の声を聞く\n")),
+        command(sys.executable, "-c", "import numpy"),
+    )
+    ours, numpy = in_turns(jobs, 7 * bench.rounds)
+    yield Row("start to first line, wall time", "`import numpy`", ours.wall * 1e3, numpy.wall * 1e3, "ms")
+
+
+def large_input(bench: Bench) -> Iterator[Row]:
+    """Our times include start-up, and reading and writing the text."""
+    import fugashi
+
+    text = bench.text("huge", mixture(bench.megabytes * _CHARACTERS_PER_MEGABYTE))
+    jobs = [command(*words, source=text.path) for words in (TAG, [*KYWSD, "-threads", "2"])]
+    jobs.append(text.call(partial(map, fugashi.Tagger().parse)).work)
+    one, two, mecab = in_turns(jobs, min(bench.rounds, 2))
+    size = f"{text.path.stat().st_size / 1e6:.0f} MB"
+    yield Row(f"text to text, {size} of all genres", "fugashi `parse`", one.cpu, mecab.cpu, "s")
+    yield Row(f"two threads, {size}, wall time", "one thread", two.wall, one.wall, "s")
+    yield Row(f"peak memory, two threads, {size}", "one thread", two.megabytes, one.megabytes, "MB")
+
+
+def training(bench: Bench) -> Iterator[Row]:
+    """One turn each, as it takes minutes. `benchmarks.training` also scores the models."""
+    flags = [*reference_flags(bench.reference), "-model", bench.folder / "trained.mod", "-debug", "0"]
+    ours, theirs = in_turns([command(*system.trainer, *flags) for system in systems(SHARED)], 1)
+    yield Row("training on the reference corpus", "KyTea wheel", ours.cpu, theirs.cpu, "s")
+    yield Row("peak memory in that training", "KyTea wheel", ours.megabytes, theirs.megabytes, "MB")

@@ -223,5 +223,17 @@ class Tagged:
 
     def entry(self, token: int) -> Entry:
         word = int(self.words[token])
-        surface = self.text[self.starts[token] : self.ends[token]]
-        return Entry(surface, None) if word < 0 else self.lexicon.entry(word)
+        if word < 0:
+            return Entry(self.text[self.starts[token] : self.ends[token]], None)
+        key, entries = int(self._entry_keys[word]), self._entries
+        if not key:
+            return self.lexicon.entry(word)
+        return entries.get(key) or entries.setdefault(key, self.lexicon.entry(word))
+
+    @lazy
+    def _entry_keys(self) -> Array:
+        return self.lexicon.keys()
+
+    @lazy
+    def _entries(self) -> dict[int, Entry]:
+        return {}

@@ -7,7 +7,7 @@ from kytea_runs import read
 
 import kywsd
 from kywsd.cli.main import main
-from kywsd.workflows.evaluation_answers import first_sense
+from kywsd.workflows.evaluation_baselines import first_sense
 
 TEXT = "住民の声を聞いた。"
 

@@ -2,119 +2,139 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
+
+import numpy as np
 
 from kywsd.engine.analysis import Analysis
 from kywsd.engine.model import Model
 from kywsd.tagger.streaming import in_batches
-from kywsd.tagger.views import Columns, Token
+from kywsd.tagger.views import Columns
 from kywsd.text.annotation import CUT, Annotation
+from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.batch import Batch
-from kywsd.text.tagged import ENDING_SUFFIX, NO_SENSE, STEM_SUFFIX, UNKNOWN_TAG
-from kywsd.workflows.evaluation_gold import is_stem
-from kywsd.workflows.inventory import entry_and_number
+from kywsd.text.tagged import ENDING_SUFFIX, STEM_SUFFIX, UNKNOWN_TAG, Tagged
+from kywsd.workflows.evaluation_gold import names_stem
+from kywsd.workflows.evaluation_words import GoldWords, each, objects
+
+NO_CHOICE = -1
 
 
-class Answer(NamedTuple):
-    """A predicted word. `desinence` is the part of it that the model split off, if any."""
+class Answers(NamedTuple):
+    """Predicted tokens or words, by offset in the gold's text."""
 
-    start: int
-    end: int
-    tags: tuple[str, ...]
-    lemma: str
-    confidence: float
-    listed: tuple[tuple[str, float], ...]
-    """The word's candidate senses in the model's order, each with its prior."""
-    desinence: Answer | None = None
+    starts: Array
+    ends: Array
+    tags: Array
+    """Strings, in shape (levels, answers). A stem has its whole word's."""
+    lemmas: Array
+    confidences: Array
+    choices: Array
+    """The number of each word's list of candidate senses, or NO_CHOICE."""
+    is_desinence: Array
 
+    def take(self, rows: Array) -> Answers:
+        return Answers(*(column.take(rows, axis=-1) for column in self))
 
-def predict(model: Model, lines: Iterable[str | Annotation]) -> Iterator[list[Answer]]:
-    """Whole words, line by line."""
-    listings: dict[int, tuple[tuple[str, float], ...]] = {}
-    names: dict[int, dict[int, str | None]] = {}
-
-    def listed(analysis: Analysis, word: int) -> tuple[tuple[str, float], ...]:
-        if model.sense_level is None or word < 0:
-            return ()
-        level, numbers = model.levels[model.sense_level], analysis.decision(model.sense_level).choices
-        if (number := int(numbers[word])) not in listings:
-            candidates, scale = level.choices.unpacked(numbers[word : word + 1])[0]
-            listings[number] = tuple((level.tags[c.tag], c.prior * scale) for c in candidates)
-        return listings[number]
-
-    for batch in in_batches(lines):
-        analysis = Analysis(model, Batch.of(batch))
-        tagged = analysis.tagged()
-        columns, origin, first = Columns(tagged, names), 0, 0
-        for line in batch:
-            length = len(line if isinstance(line, str) else line.text)
-            stop, words = int(tagged.starts.searchsorted(origin + length)), list[Answer]()
-            for index in range(first, stop):
-                token = Token(columns, index, origin)
-                tags = tuple(tag or UNKNOWN_TAG for tag in token.tags)
-                senses = listed(analysis, int(tagged.words[index]))
-                answer = Answer(token.start, token.end, tags, token.lemma, token.confidence, senses)
-                if words and tags and tags[0].endswith(ENDING_SUFFIX) and _lacks_desinence(words[-1]):
-                    words[-1] = words[-1]._replace(end=answer.end, desinence=answer)
-                else:
-                    words.append(answer)
-            yield words
-            origin, first = origin + length + 1, stop + 1
+    @classmethod
+    def joined(cls, parts: Iterable[Answers]) -> Answers:
+        return cls(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
 
 
-def _lacks_desinence(word: Answer) -> bool:
-    return word.desinence is None and word.tags[0].endswith(STEM_SUFFIX)
+def whole_tag(tag: str | None) -> str:
+    return (tag or UNKNOWN_TAG).removesuffix(STEM_SUFFIX)
 
 
-def marks_bare_stems(lines: Sequence[Annotation], answers: Sequence[list[Answer]]) -> bool:
+class Predictor:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._names: dict[int, dict[int, str | None]] = {}
+        self._lemmas: dict[int, str] = {}
+
+    def tokens(self, lines: Iterable[str | Annotation]) -> Answers:
+        """There must be a line."""
+        parts, origin = [], 0
+        for batch in in_batches(lines):
+            analysis = Analysis(self.model, Batch.of(batch))
+            parts.append(self._tokens(analysis, origin))
+            origin += len(analysis.batch.text)
+        return Answers.joined(parts)
+
+    def _tokens(self, analysis: Analysis, origin: int) -> Answers:
+        tagged, level = analysis.tagged(), self.model.sense_level
+        columns, size = Columns(tagged, self._names), len(tagged.starts)
+        tags = [each(whole_tag, objects(names)) for names in columns.tags[: len(self.model.levels)]]
+        choices = np.full(size, NO_CHOICE)
+        if level is not None:
+            choices = np.where(tagged.words < 0, choices, analysis.decision(level).choices.take(tagged.words))
+        pos, is_desinence = objects(columns.pos), np.zeros(size, bool)
+        is_desinence[1:] = (
+            _end_in(pos[1:], ENDING_SUFFIX) & _end_in(pos[:-1], STEM_SUFFIX) & ~tagged.ends_line[:-1]
+        )
+        return Answers(
+            tagged.starts + origin,
+            tagged.ends + origin,
+            np.array(tags, object).reshape(len(tags), size),
+            self._lemmas_of(tagged),
+            columns.sense_column.confidences,
+            choices,
+            is_desinence,
+        ).take((~tagged.ends_line).nonzero()[0])
+
+    def _lemmas_of(self, tagged: Tagged) -> Array:
+        known, keys = self._lemmas, np.where(tagged.words < 0, 0, tagged.lexicon.keys().take(tagged.words))
+
+        def look_up(token: int, key: int) -> str:
+            lemma = tagged.entry(token).lemma
+            return known.setdefault(key, lemma) if key else lemma
+
+        return objects([known.get(key) or look_up(token, key) for token, key in enumerate(keys.tolist())])
+
+
+def _end_in(tags: Array, suffix: str) -> Array:
+    return each(lambda tag: tag is not None and tag.endswith(suffix), tags).astype(bool)
+
+
+def _verbs(tokens: Answers) -> tuple[Array, Array, Array]:
+    """Where each word that has a desinence starts, is split and ends."""
+    endings = tokens.is_desinence.nonzero()[0]
+    return tokens.starts[endings - 1], tokens.starts[endings], tokens.ends[endings]
+
+
+def marks_bare_stems(gold: GoldWords, tokens: Answers) -> bool:
     """Whether gold words without a POS to say so are stems, going by which of the two they match more."""
-    lead = 0
-    for line, words in zip(lines, answers, strict=True):
-        spans = {word[:2] for word in line.words if not word.tags_at(0)}
-        for word in words:
-            if word.desinence:
-                lead += ((word.start, word.desinence.start) in spans) - (word[:2] in spans)
-    return lead > 0
+    bare, (starts, middles, ends) = ~gold.of_tags(0, bool, bool), _verbs(tokens)
+    return bool(gold.has(bare, starts, middles).sum() > gold.has(bare, starts, ends).sum())
 
 
-def in_gold_units(line: Annotation, words: list[Answer], bare_stems: bool) -> list[Answer]:
-    """Split a word again where the gold marks its stem and says nothing of a desinence."""
-    starts, units = {word.start for word in line.words}, []
-    open_stems = {word[:2] for word in line.words if is_stem(word) and word.end not in starts}
-    for word in words:
-        ending = word.desinence
-        if ending and (bare_stems or (word.start, ending.start) in open_stems):
-            units += [word._replace(end=ending.start, desinence=None), ending]
-        elif not line.text[word.start : word.end].isspace():
-            units.append(word)
-    return units
+def in_gold_units(gold: GoldWords, tokens: Answers, bare_stems: bool) -> Answers:
+    """Whole words, but for those where the gold marks the stem and says nothing of a desinence."""
+    open_stems = gold.of_tags(0, names_stem, bool) & ~np.isin(gold.ends, gold.starts)
+    starts, middles, _ = _verbs(tokens)
+    joined = tokens.is_desinence.nonzero()[0][~(gold.has(open_stems, starts, middles) | bare_stems)]
+    ends = tokens.ends.copy()
+    ends[joined - 1] = ends[joined]
+    visible = bounds_of(~gold.spaces)
+    kept = visible[ends] > visible[tokens.starts]
+    kept[joined] = False
+    return tokens._replace(ends=ends).take(kept.nonzero()[0])
 
 
-def cuts_to_give(model: Model, line: Annotation, whole: Annotation, raw: list[Answer]) -> Annotation:
-    """The gold's cuts without its tags, in the model's own units."""
-    if model.morphology is not None:
-        return Annotation(whole.text, whole.gaps)
-    # Such a model knows stems and desinences, if at all, as words of their own.
-    gaps, spans = bytearray(line.gaps), {word[:2] for word in line.words}
-    for word in raw:
-        if word.desinence and word[:2] in spans:
-            gaps[word.desinence.start - 1] = CUT
-    return Annotation(line.text, bytes(gaps))
+def at_gold_words(gold: GoldWords, tokens: Answers) -> Answers:
+    """For each gold word, what is said of the token that starts with it, if one does."""
+    nothing = np.full(1, -1)
+    unknown = np.full((len(tokens.tags), 1), UNKNOWN_TAG, object)
+    lost = Answers(
+        nothing, nothing, unknown, objects([""]), np.zeros(1), np.full(1, NO_CHOICE), np.zeros(1, bool)
+    )
+    rows, tokens = tokens.starts.searchsorted(gold.starts), Answers.joined([tokens, lost])
+    found = tokens.take(np.where(tokens.starts[rows] == gold.starts, rows, -1))
+    return found._replace(starts=gold.starts, ends=gold.ends)
 
 
-def first_sense(listed: Sequence[tuple[str, float]], allowed: Collection[str] = ()) -> str:
-    """The lowest-numbered sense of the entry with the most prior; in other inventories, the first listed."""
-    senses = [(s, prior) for s, prior in listed if s != NO_SENSE and (not allowed or s in allowed)]
-    senses = senses or [(sense, 0.0) for sense in allowed]
-    if not senses:
-        return NO_SENSE
-    weights: dict[str, float] = defaultdict(float)
-    numbers, highest = defaultdict(list), max(prior for _, prior in senses)
-    for sense, prior in senses:
-        if numbered := entry_and_number(sense):
-            weights[numbered[0]] += math.exp(prior - highest)
-            numbers[numbered[0]].append((numbered[1], sense))
-    return min(numbers[max(weights, key=weights.__getitem__)])[1] if weights else senses[0][0]
+def with_model_stems(written: GoldWords, tokens: Answers) -> Array:
+    """The gold's gaps for a model that knows stems and desinences, if at all, as words of their own."""
+    gaps, (starts, middles, ends) = written.gaps.copy(), _verbs(tokens)
+    gaps[middles[written.has(np.arange(len(written.starts)), starts, ends)]] = CUT
+    return gaps

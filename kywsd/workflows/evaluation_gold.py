@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from kywsd.errors import InputError
@@ -61,8 +62,14 @@ def _of_row(row: Any, origin: str) -> GoldLine:
     return GoldLine(line, genre, lemma if len(line.words) == 1 else None, tuple(map(str, listed)))
 
 
-def is_stem(word: Word) -> bool:
-    return any(tag.endswith(STEM_SUFFIX) for tag in word.tags_at(0))
+@lru_cache(maxsize=1024)
+def names_stem(pos: tuple[str, ...]) -> bool:
+    return any(tag.endswith(STEM_SUFFIX) for tag in pos)
+
+
+@lru_cache(maxsize=1024)
+def _names_ending(pos: tuple[str, ...]) -> bool:
+    return any(tag.endswith(ENDING_SUFFIX) for tag in pos)
 
 
 def whole_words(line: Annotation) -> Annotation:
@@ -70,9 +77,10 @@ def whole_words(line: Annotation) -> Annotation:
     words: list[Word] = []
     gaps = bytearray(line.gaps)
     for word in line.words:
-        is_ending = any(tag.endswith(ENDING_SUFFIX) for tag in word.tags_at(0))
-        if is_ending and words and words[-1].end == word.start and is_stem(words[-1]):
-            words[-1], gaps[word.start - 1] = words[-1]._replace(end=word.end), JOIN
-        elif not line.text[word.start : word.end].isspace():
+        start, end, tags = word
+        is_ending = tags and _names_ending(tags[0])
+        if is_ending and words and words[-1].end == start and names_stem(words[-1].tags_at(0)):
+            words[-1], gaps[start - 1] = Word(words[-1].start, end, words[-1].tags), JOIN
+        elif not line.text[start:end].isspace():
             words.append(word)
-    return line._replace(gaps=bytes(gaps), words=tuple(words))
+    return Annotation(line.text, bytes(gaps), tuple(words), line.origin)

@@ -11,16 +11,13 @@ from kywsd.errors import UsageError
 from kywsd.formats.lines import PathLike, open_bytes, read_text
 from kywsd.storage.atomic import check_writable, remove_drafts
 from kywsd.tagger.tagger import Tagger
-from kywsd.tagger.views import Sentence, Token
 from kywsd.text.annotation import Annotation
 from kywsd.web.labels import LabelFile, corrected
+from kywsd.web.tokens import Json, tagged_lines
 from kywsd.workflows.active import Question, select_from_text
 from kywsd.workflows.explanation import Explainer
 
-Json = dict[str, Any]
-
 QUEUE_LENGTH = 100
-_DOUBTFUL_PROBABILITY, _DOUBTFUL_MARGIN = 0.7, 0.5
 
 
 class Workbench:
@@ -59,10 +56,8 @@ class Workbench:
         }
 
     def tag(self, text: str, whole: bool, with_labels: bool) -> Json:
-        tagger, lines = self.tagger, text.replace("\r\n", "\n").split("\n")
-        bar = _DOUBTFUL_MARGIN if tagger.model.margins else _DOUBTFUL_PROBABILITY
-        sentences = tagger.tag_many(self._inputs(lines, with_labels), whole=whole)
-        return {"lines": [_line(sentence, bar) for sentence in sentences]}
+        lines = self._inputs(text.replace("\r\n", "\n").split("\n"), with_labels)
+        return {"lines": tagged_lines(self.tagger.model, lines, whole)}
 
     def explain(self, text: str, start: int, end: int, with_labels: bool) -> Json:
         """Each level of the word at `start`, unless the span is empty; and each gap from `start` to `end`."""
@@ -112,17 +107,3 @@ def _is_answered(question: Question, labels: list[Annotation]) -> bool:
     if question.is_cut:
         return any(any(label.gaps[question.start - 1 : question.start]) for label in labels)
     return any(word[:2] == (question.start, question.end) for label in labels for word in label.words)
-
-
-def _line(sentence: Sentence, bar: float) -> Json:
-    expressions = [e._asdict() | {"senses": [s._asdict() for s in e.senses]} for e in sentence.expressions]
-    return {"text": sentence.text, "tokens": [_token(t, bar) for t in sentence], "expressions": expressions}
-
-
-def _token(token: Token, bar: float) -> Json:
-    names = "surface start end pos lemma reading sense gloss confidence cut_confidence source"
-    candidates = token.candidates
-    return {name: getattr(token, name) for name in names.split()} | {
-        "doubtful": token.cut_confidence < bar or (len(candidates) > 1 and token.confidence < bar),
-        "candidates": [{"sense": c.sense, "gloss": c.gloss, "confidence": c.confidence} for c in candidates],
-    }

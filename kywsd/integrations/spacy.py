@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from spacy.attrs import IDX, IS_SPACE, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch, registry
@@ -20,6 +22,7 @@ from kywsd.text.annotation import Annotation, Word
 
 _TOKEN_ATTRIBUTES = ("sense", "gloss", "confidence")
 _MODEL_FILE = "model.mod"
+_universal_pos = lru_cache(maxsize=1024)(universal_pos)
 
 
 def register_extensions() -> None:
@@ -82,21 +85,18 @@ class Tokenizer(_WithModel):
         return map(self._doc, self.tagger.tag_many(texts, whole=True))
 
     def _doc(self, sentence: views.Sentence) -> Doc:
-        tokens, spaces = list[views.Token](), list[bool]()
+        words, spaces, tags, universals, lemmas = [], list[bool](), [], [], []
         for token in sentence:
-            if token.surface == " " and spaces and not spaces[-1]:
+            surface, tag = token.surface, token.pos
+            if surface == " " and spaces and not spaces[-1]:
                 spaces[-1] = True
-            else:
-                tokens.append(token)
-                spaces.append(False)
-        return Doc(
-            self.vocab,
-            words=[token.surface for token in tokens],
-            spaces=spaces,
-            tags=[token.pos or "" for token in tokens],
-            pos=["SPACE" if token.surface.isspace() else universal_pos(token.pos) for token in tokens],
-            lemmas=[token.surface if token.surface.isspace() else token.lemma for token in tokens],
-        )
+                continue
+            words.append(surface)
+            spaces.append(False)
+            tags.append(tag or "")
+            universals.append("SPACE" if surface.isspace() else _universal_pos(tag))
+            lemmas.append(surface if surface.isspace() else token.lemma)
+        return Doc(self.vocab, words=words, spaces=spaces, tags=tags, pos=universals, lemmas=lemmas)
 
 
 class Senses(_WithModel):
@@ -112,21 +112,23 @@ class Senses(_WithModel):
 
 
 def _cuts_of(doc: Doc) -> Annotation:
-    words = [Word(token.idx, token.idx + len(token)) for token in doc if not token.is_space]
-    return Annotation.of_words(doc.text, words)
+    """From arrays, since making spaCy's tokens, as `doc.text` also does, takes longer than tagging them."""
+    strings, pieces, words = doc.vocab.strings, [], []
+    for word, has_space, start, is_space in doc.to_array([ORTH, SPACY, IDX, IS_SPACE]).tolist():
+        text = strings[word]
+        pieces.append(text + " " * has_space)
+        if not is_space:
+            words.append(Word(start, start + len(text)))
+    return Annotation.of_words("".join(pieces), words)
 
 
 def _annotated(doc: Doc, sentence: views.Sentence) -> Doc:
-    ours = {word.start: word for word in sentence}
-    for token in doc:
-        word = ours.get(token.idx)
-        if word is not None and word.sense is not None:
-            extensions = token._
-            extensions.sense, extensions.gloss, extensions.confidence = (
-                word.sense,
-                word.gloss,
-                word.confidence,
-            )
+    starts = set(doc.to_array(IDX).tolist())
+    for word in sentence:
+        if word.sense is not None and (start := word.start) in starts:
+            for name in _TOKEN_ATTRIBUTES:
+                # Where `token._` keeps them, in memory and in saved documents.
+                doc.user_data["._.", name, start, None] = getattr(word, name)
     spans = []
     for expression in sentence.expressions:
         if (span := doc.char_span(expression.start, expression.end, label=expression.lemma)) is not None:

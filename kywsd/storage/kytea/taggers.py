@@ -13,7 +13,7 @@ from kywsd.text.alphabet import PAD, TYPE_LETTERS, Alphabet
 from kywsd.text.arrays import Array, narrowest
 from kywsd.text.strings import StringPool
 
-_WORD_LANES, _MOST_LANES = 4, 128
+_WORD_LANES, _MOST_LANES = 8, 128
 _NO_CANDIDATES = Choice(())
 
 

@@ -107,9 +107,9 @@ def _occurrences(vocabulary: Vocabulary, text: Sequence[Lesson]) -> Array:
     counts = np.zeros(len(vocabulary), np.intp)
     for lesson in text:
         hasher = SpanHasher(standard_alphabet().encode(lesson.batch, 1).symbols)
-        keys = hasher.ngrams(SHORT)
-        np.add.at(counts, vocabulary.index.find(keys).ravel(), 1)
-        np.add.at(counts, vocabulary.long_matches(hasher, keys[-1]).words, 1)
+        short, long = vocabulary.occurrences(hasher, hasher.ngrams(SHORT))
+        np.add.at(counts, short.ravel(), 1)
+        np.add.at(counts, long.words, 1)
     return counts
 
 

@@ -12,8 +12,12 @@ from typing import cast
 
 from kywsd.errors import KywsdError
 from kywsd.formats.lines import codec_name, open_bytes
+from kywsd.text.batch import BATCH_CHARACTERS
 
 Send = Callable[[bytes | memoryview], object]
+
+_TYPED_CHARACTERS, _REFILL_SECONDS = 2000, 0.002
+"""After a longer piece, a pipe gets this long to fill again, since small batches are slow."""
 
 
 @contextmanager
@@ -26,16 +30,34 @@ def open_input(path: str | None) -> Iterator[tuple[io.BufferedIOBase, str]]:
             yield stream, path
 
 
-def with_pauses(pieces: Iterator[str], stream: io.BufferedIOBase) -> Iterator[str]:
-    """Adds an empty piece whenever reading the next one might have to wait."""
-    for piece in pieces:
-        yield piece
-        try:
-            is_ready = stream.seekable() or bool(select.select([stream], [], [], 0)[0])
-        except (OSError, ValueError):  # Windows cannot tell for a pipe.
-            is_ready = False
-        if not is_ready:
-            yield ""
+def with_pauses(
+    pieces: Iterator[str], stream: io.BufferedIOBase, size: int = BATCH_CHARACTERS
+) -> Iterator[str]:
+    """Joins pieces up to about `size`, and adds an empty one whenever reading the next might have to wait.
+
+    If `pieces` fails, those before the failure are yielded first.
+    """
+    held = ""
+    try:
+        for piece in pieces:
+            held += piece
+            is_ready = _is_ready(stream, _REFILL_SECONDS if len(piece) > _TYPED_CHARACTERS else 0)
+            if len(held) >= size or (held and not is_ready):
+                whole, held = held, ""
+                yield whole
+            if not is_ready:
+                yield ""
+    except Exception:
+        yield held
+        raise
+    yield held
+
+
+def _is_ready(stream: io.BufferedIOBase, seconds: float) -> bool:
+    try:
+        return stream.seekable() or bool(select.select([stream], [], [], seconds)[0])
+    except (OSError, ValueError):  # Windows cannot tell for a pipe.
+        return False
 
 
 @contextmanager

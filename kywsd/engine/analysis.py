@@ -57,8 +57,9 @@ class Analysis:
             owners = self.words.starts.searchsorted(stem_cuts) - 1
             self.given_stem_lengths = np.zeros(len(self.words), np.intp)
             self.given_stem_lengths[owners] = stem_cuts - self.words.starts.take(owners)
-        self.starts: Array = self.encoded.offsets.take(self.words.starts)
-        self.ends: Array = np.concatenate((self.starts, [len(batch.text)]))[1:]
+        bounds = self.encoded.offsets.take(self.words.bounds, mode="clip")
+        bounds[-1] = len(batch.text)
+        self.starts, self.ends = bounds[:-1], bounds[1:]
         """Of each whole word, in the batch's text."""
         self._decisions: dict[int, Decision] = {}
 
@@ -149,7 +150,7 @@ class Analysis:
             starts=self.starts,
             ends=self.ends,
             ends_line=self.words.ends_line,
-            known=self.words.rows != 0,
+            known=lambda: self.words.rows != 0,
             words=np.arange(size),
             columns=columns,
             lexicon=lexicon_of(self),
@@ -176,7 +177,7 @@ class Analysis:
         """The words that are or hold a stem, and where in the text each stem ends."""
         if self.given_stem_lengths is not None:
             lengths = np.where(self.given_stem_lengths, self.given_stem_lengths, lengths)
-        stems = ((lengths != 0) & ~self.words.ends_line).nonzero()[0]
+        stems = (lengths.astype(bool) & ~self.words.ends_line).nonzero()[0]
         word_ends = self.words.ends.take(stems)
         ends = np.minimum(self.words.starts.take(stems) + lengths.take(stems), word_ends)
         splits = (ends == word_ends) | self.cutting.allows_stem_cuts(ends)

@@ -12,11 +12,17 @@ from kywsd.engine.segmenter import GapFeatures
 from kywsd.engine.vocabulary import Matches
 from kywsd.text.alphabet import CODE_MASK, DIGIT, PAD, SPACE, TYPE_LETTERS, Encoded
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
-from kywsd.text.arrays import Array, ranges
+from kywsd.text.arrays import ONE, Array, constant, ranges
 from kywsd.text.lazy import lazy
 
 _CLEARLY_JOINED = -4.0
 """The log odds below which a learnt word may not claim a gap as its edge."""
+_CUT, _UNKNOWN, _PAD, _DIGIT = (constant(value, np.uint8) for value in (CUT, UNKNOWN, PAD, DIGIT))
+_TYPE_COUNT, _EVEN = constant(len(TYPE_LETTERS), np.uint8), constant(0, np.int32)
+
+_RULES_BY_TYPES = np.full((len(TYPE_LETTERS),) * 2, UNKNOWN, np.uint8)
+_RULES_BY_TYPES[SPACE] = _RULES_BY_TYPES[:, SPACE] = CUT
+_RULES_BY_TYPES[SPACE, SPACE] = _RULES_BY_TYPES[DIGIT, DIGIT] = JOIN
 
 
 class Cutting:
@@ -37,9 +43,9 @@ class Cutting:
         if encoded.gaps is not None:
             np.copyto(self.fixed, encoded.gaps, where=encoded.gaps != UNKNOWN)
         self._fix_line_edges(self.fixed)
-        self.cuts: Array = self.fixed == CUT
+        self.cuts: Array = self.fixed == _CUT
         if self.segment:
-            self.cuts |= (self.scores > 0) & (self.fixed == UNKNOWN)
+            self.cuts |= (self.scores > _EVEN) & (self.fixed == _UNKNOWN)
 
     @property
     def features(self) -> GapFeatures:
@@ -81,18 +87,17 @@ class Cutting:
         return allowed
 
     def _fix_line_edges(self, gaps: Array) -> None:
-        is_padding = self.types == PAD
+        is_padding = self.types == _PAD
+        gaps[1:][is_padding[:-1]] = CUT
         gaps[is_padding] = JOIN
-        gaps[1:][is_padding[:-1] & ~is_padding[1:]] = CUT
         gaps[self.encoded.line_ends] = CUT
 
     def _apply_rules(self, joined_types: str) -> None:
         types, fixed = self.types, self.fixed
         if self.model.keeps_numbers:
-            is_space, is_digit = types == SPACE, types == DIGIT
-            fixed[1:] = (is_space[1:] | is_space[:-1]) * np.uint8(CUT) + (is_space[1:] & is_space[:-1])
-            fixed[1:][is_digit[1:] & is_digit[:-1]] = JOIN
-            between = (is_digit[:-2] & is_digit[2:]).nonzero()[0] + 1
+            fixed[1:] = _RULES_BY_TYPES.take(types[:-1] * _TYPE_COUNT + types[1:])
+            is_digit = types == _DIGIT
+            between = (is_digit[:-2] & is_digit[2:]).nonzero()[0] + ONE
             if len(between):
                 marks = self.encoded.symbols.take(between) & CODE_MASK
                 separators = between[(marks == ord(",")) | (marks == ord("."))]

@@ -21,10 +21,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kywsd.engine.hashing import salt
-from kywsd.engine.words import Words
+from kywsd.engine.words import BEFORE_FIRST, Words
 from kywsd.errors import UsageError
 from kywsd.text.alphabet import TYPE_SHIFT
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import ONE, Array, bounds_of
 
 _ATOM = re.compile(r"([a-z_]+?)(?:@([a-z_]+))?([+-]?\d+)?")
 _CHARACTER_ATOMS = ("char", "type", "head", "tail")
@@ -101,12 +101,15 @@ class Features:
         self._steps = _column([atom.step for atom in characters], np.intp)
 
         self._properties = sorted({atom.name for atom in others})
-        self._places = sorted({(atom.chain, atom.offset) for atom in others})
-        self._place_of_atom = np.array([self._places.index(atom[1:]) for atom in others], np.intp)
+        places = sorted({(atom.chain, atom.offset) for atom in others}, key=lambda p: (p[0] not in chains, p))
+        self._place_of_atom = np.array([places.index(atom[1:]) for atom in others], np.intp)
         self._property_of_atom = _column([self._properties.index(atom.name) for atom in others], np.intp)
-        self._chains = [
-            (chains.get(name, name), _column([k for c, k in self._places if c == name], np.intp))
-            for name in sorted({chain for chain, _ in self._places})
+        self._offsets = _column([offset for _, offset in places], np.intp)
+        chained = [place for place in places if place[0] in chains]
+        self._chains, self._chained = _Chains(chained, chains) if chained else None, slice(len(chained))
+        self._phrase_places = [
+            (name, np.flatnonzero([chain == name for chain, _ in places]))
+            for name in {chain for chain, _ in places} - {"", *chains}
         ]
 
         self._optional = [
@@ -133,12 +136,12 @@ class Features:
     def keys_of(self, values: Array) -> Array:
         keys = self._constants.repeat(values.shape[1], axis=1)
         for atoms, factors in self._terms:
-            terms = values.take(atoms, axis=0)
+            terms = values.take(atoms, 0)
             terms *= factors
             keys[: len(atoms)] += terms
         if self._optional:
             rows, atoms = np.array(self._optional).T
-            keys[rows] *= values.take(atoms, axis=0) != 0
+            keys[rows] *= values.take(atoms, 0) != 0
         return keys
 
     def values(self, words: Words, pos: Array | None, targets: Array) -> Array:
@@ -146,11 +149,12 @@ class Features:
         values, characters = np.empty((len(self.atoms), len(targets)), np.uint64), len(self._edges)
         if characters:
             values[:characters] = words.encoded.symbols.take(self.positions(words, targets), mode="clip")
-            values[self._first_type : characters] >>= np.uint64(TYPE_SHIFT)
+            if self._first_type < characters:
+                values[self._first_type : characters] >>= np.uint64(TYPE_SHIFT)
         if self._properties:
             table = np.zeros((len(self._properties), len(words) + 1), np.uint64)
-            for row, name in zip(table, self._properties, strict=True):
-                row[1:] = pos + 2 if name == "pos" and pos is not None else words.property(name)
+            for row, name in enumerate(self._properties):
+                table[row, 1:] = pos + 2 if name == "pos" and pos is not None else words.property(name)
             cells = self.neighbours(words, pos, targets)
             cells += self._property_of_atom * (len(words) + 1)
             table.take(cells, out=values[characters:], mode="clip")
@@ -163,26 +167,36 @@ class Features:
 
     def neighbours(self, words: Words, pos: Array | None, targets: Array) -> Array:
         """Shape (other atoms, targets): the word that each one looks at, counting from 1; 0 for none."""
-        places = [self._along(words, chain, offsets, pos, targets) for chain, offsets in self._chains]
-        seen = places[0] if len(places) == 1 else np.concatenate(places)
+        seen = targets + self._offsets
+        if self._chains is not None and pos is not None:
+            seen[self._chained] = self._chains.along(pos, targets)
+        for chain, places in self._phrase_places:
+            seen[places] = words.phrases.along(chain, self._offsets[places], targets)
         first, last = words.in_sight
         visible = (seen >= first.take(targets)) & (seen <= last.take(targets))
-        seen += 1
-        seen *= visible
-        return seen.take(self._place_of_atom, axis=0)
+        seen += ONE
+        seen *= visible.astype(np.intp)
+        return seen.take(self._place_of_atom, 0)
 
-    @staticmethod
-    def _along(words: Words, chain: Array | str, offsets: Array, pos: Array | None, targets: Array) -> Array:
-        """The words that are so many steps from each target along a chain; -1 past its ends."""
-        if isinstance(chain, str):
-            return words.phrases.along(chain, offsets, targets) if chain else targets + offsets
-        if pos is None:
-            return targets + offsets
-        belongs = chain.take(pos, mode="clip")
-        members = np.concatenate(([-1], belongs.nonzero()[0], [-1]))
-        steps = belongs.cumsum().take(targets) + offsets
-        steps += (offsets < 0) & ~belongs.take(targets)
-        return members.take(steps, mode="clip")
+
+class _Chains:
+    """Places that lie so many steps along a chain. All the chains are followed at once, laid end to end."""
+
+    def __init__(self, places: list[tuple[str, int]], chains: Mapping[str, Array]) -> None:
+        names = sorted({name for name, _ in places})
+        tags = np.arange(max(len(chains[name]) for name in names))
+        self._members = np.array([chains[name].take(tags, mode="clip") for name in names])
+        self._numbers = _column([names.index(name) for name, _ in places], np.intp)
+        offsets = _column([offset for _, offset in places], np.intp)
+        # A step back starts from before the word, so it is one shorter.
+        self._counts_own, self._steps = (offsets >= 0).astype(np.intp), offsets + (offsets < 0)
+
+    def along(self, pos: Array, targets: Array) -> Array:
+        """Shape (places, targets): word numbers, which past a chain's ends are out of range."""
+        belongs, chain_starts = self._members.take(pos, 1, mode="clip").ravel(), self._numbers * len(pos)
+        members = np.concatenate((BEFORE_FIRST, belongs.nonzero()[0], BEFORE_FIRST))
+        passed = bounds_of(belongs).take(targets + (chain_starts + self._counts_own))
+        return members.take(passed + self._steps, mode="clip") - chain_starts
 
 
 def _column(values: list[int], dtype: type) -> Array:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array, bounds_of, constant
+from kywsd.text.caching import PART_ITEMS, parts, prefetch
+from kywsd.text.lazy import lazy
 
 _BASE = 0x9E3779B97F4A7C15
-_SCRAMBLE = np.uint64(0xBF58476D1CE4E5B9)
-_HALF = np.uint64(32)
+_SPREAD, _SCRAMBLE = constant(_BASE, np.uint64), constant(0xBF58476D1CE4E5B9, np.uint64)
+_HALF = constant(32, np.uint64)
 _LOAD = 0.95
 _MAX_KEYS_PER_BUCKET = 2.8
 
@@ -22,7 +25,8 @@ MISSING = 0
 
 def scramble(values: Array) -> Array:
     """Map integers one to one onto keys that look random."""
-    keys = np.multiply(values, np.uint64(_BASE), dtype=np.uint64, casting="unsafe")
+    keys = values.astype(np.uint64)
+    keys *= _SPREAD
     keys ^= keys >> _HALF
     keys *= _SCRAMBLE
     return keys
@@ -51,27 +55,31 @@ class SpanHasher:
         self._terms = scramble(symbols)
         self._powers, self._inverses = _powers(max(15, len(symbols).bit_length()))
         self._sums = np.zeros(len(symbols) + 1, np.uint64)
-        (self._terms * self._powers[: len(symbols)]).cumsum(out=self._sums[1:])
+        np.add.accumulate(self._terms * self._powers[: len(symbols)], out=self._sums[1:])
 
     def spans(self, starts: Array, ends: Array) -> Array:
         """A span that runs past the text stops at its end."""
         return (self._sums.take(ends, mode="clip") - self._sums.take(starts)) * self._inverses.take(starts)
+
+    def between(self, bounds: Array) -> Array:
+        """`spans` that lie end to end."""
+        sums = self._sums.take(bounds)
+        return (sums[1:] - sums[:-1]) * self._inverses.take(bounds[:-1])
 
     def ngrams(self, longest: int) -> Array:
         """Row n - 1 holds the key of the n symbols from each position, or of as many as are left."""
         size = len(self._terms)
         keys = np.zeros((longest, size), np.uint64)
         keys[:1] = self._terms
-        for extra in range(1, longest):
-            np.multiply(self._terms[extra:], self._powers[extra], out=keys[extra, :-extra])
-            keys[extra] += keys[extra - 1]
+        for shorter, longer in pairwise(keys):
+            np.multiply(shorter[1:], _SPREAD, longer[:-1])
+            longer += self._terms
         return keys
 
 
 def string_keys(symbols: Array, lengths: Array) -> Array:
     """The key of each of several strings whose symbols are laid end to end."""
-    bounds = bounds_of(lengths)
-    return SpanHasher(symbols).spans(bounds[:-1], bounds[1:])
+    return SpanHasher(symbols).between(bounds_of(lengths))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +98,18 @@ class KeyIndex:
 
     def find(self, keys: Array) -> Array:
         """The row of each key, or MISSING. Any shape."""
-        shift = np.uint64(65 - len(self.multipliers).bit_length())
-        rows = _rows(keys, self.multipliers.take((keys >> shift).view(np.intp)), len(self.keys))
-        rows *= self.keys.take(rows) == keys
+        if keys.size > PART_ITEMS:
+            prefetch(keys.size, self.multipliers, self.keys)
+            flat = keys.ravel()
+            return np.concatenate([self.find(flat[part]) for part in parts(len(flat))]).reshape(keys.shape)
+        shift, size = self._shift_and_size
+        rows = _rows(keys, self.multipliers.take((keys >> shift).view(np.intp)), size)
+        rows *= (self.keys.take(rows) == keys).astype(np.intp)
         return rows
+
+    @lazy
+    def _shift_and_size(self) -> tuple[Array, Array]:
+        return constant(65 - len(self.multipliers).bit_length(), np.uint64), constant(len(self), np.uint64)
 
     def used_rows(self) -> Array:
         return self.keys.nonzero()[0]
@@ -123,11 +139,11 @@ def distinct(keys: Array) -> Array:
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))[: len(ordered)]]
 
 
-def _rows(keys: Array, multipliers: Array, size: int) -> Array:
-    rows = keys * multipliers
+def _rows(keys: Array, multipliers: Array, size: Array) -> Array:
+    rows = keys * multipliers.astype(np.uint64)
     rows *= _SCRAMBLE  # A 16-bit multiplier alone cannot part two keys that are close together.
     rows >>= _HALF
-    rows *= np.uint64(size)
+    rows *= size
     rows >>= _HALF
     return rows.view(np.intp)
 
@@ -148,7 +164,7 @@ def _place(keys: Array, bucket_bits: int, size: int) -> KeyIndex | None:
             if not len(buckets):
                 break
             multiplier = np.array((2 * attempt + 1) * 40503 % (1 << 16), np.uint64)
-            rows = _rows(members, multiplier, size)
+            rows = _rows(members, multiplier, constant(size, np.uint64))
             fitting = np.flatnonzero(~taken.take(rows).any(axis=0))
             rows = rows[:, fitting]
             tickets = np.arange(rows.size, dtype=np.int32).reshape(rows.shape)

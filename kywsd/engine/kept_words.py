@@ -23,11 +23,9 @@ class KeptWords:
 
         Each starts and ends at a gap that `can_start` a word, and has only gaps that it `can_join` inside.
         """
-        keys = hasher.ngrams(SHORT)
-        rows = self.vocabulary.index.find(keys)
+        rows, long = self.vocabulary.occurrences(hasher, hasher.ngrams(SHORT))
         extra, starts = rows.nonzero()
         short = starts, extra + 1, rows[extra, starts]
-        long = self.vocabulary.long_matches(hasher, keys[-1])
         starts, lengths, words = (np.concatenate(pair) for pair in zip(short, long, strict=True))
         ends, barriers = starts + lengths, (~can_join).cumsum()
         fits = can_start.take(starts) & can_start.take(ends, mode="clip")

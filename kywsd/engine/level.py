@@ -10,12 +10,13 @@ import numpy as np
 from kywsd.engine.choices import NO_CHOICE, Choices
 from kywsd.engine.confinement import STYLE, Confinement
 from kywsd.engine.features import Features
-from kywsd.engine.hashing import MISSING, KeyIndex, scramble
+from kywsd.engine.hashing import KeyIndex, scramble
 from kywsd.engine.subword import SubwordModel
 from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
-from kywsd.text.arrays import Array, Ragged, rows_of, softmax
+from kywsd.text.arrays import ONE, ZERO, Array, Ragged, constant, extents, rows_of, softmax
+from kywsd.text.caching import gather, parts, prefetch
 from kywsd.text.lazy import lazy
 from kywsd.text.strings import Records, StringPool
 from kywsd.text.tagged import (
@@ -31,8 +32,7 @@ from kywsd.text.tagged import (
 ANY_POS = -2
 CERTAIN_MARGIN = 100.0
 _RULED_OUT = 1 << 30
-_MAX_CELLS = 1 << 21
-"""Words are scored in parts that gather about this many weights, so that memory is bounded."""
+_ITEM_BITS, _ITEM_MASK = constant(31), constant((1 << 31) - 1)
 
 Filter = Callable[[Array, Array], Array]
 """From words and one candidate for each, to whether that candidate agrees with what was given."""
@@ -53,6 +53,21 @@ class PosCases:
     """The choices of words with their other tags, by `case_keys`."""
     fallbacks: Array
     """Shape (2, tags + 1): for an unknown and for a known word that has no choice with a tag."""
+
+    def apply(self, choices: Array, words: Words, pos: Array) -> None:
+        """Change the words' usual choices to those for their tags."""
+        usual = gather(self.usual_pos, words.rows).astype(np.intp)
+        unusual = ((usual != pos) | (choices == NO_CHOICE)).nonzero()[0]
+        tags, is_known = pos.take(unusual), np.sign(words.rows.take(unusual))
+        found = self.choices.take(self.index.find(case_keys(words.keys.take(unusual), tags)))
+        otherwise = self.fallbacks[is_known, np.minimum(tags, self.fallbacks.shape[1] - 1)]
+        if self._has_any_pos:
+            otherwise = np.where(usual.take(unusual) == ANY_POS, choices.take(unusual), otherwise)
+        choices[unusual] = np.where(found, found, otherwise)
+
+    @lazy
+    def _has_any_pos(self) -> bool:
+        return bool(self.usual_pos.min() == ANY_POS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,35 +99,29 @@ class Level:
 
     def choose(self, words: Words, pos: Array | None) -> Array:
         """The choice that each word faces."""
-        choices = self.word_choices.take(words.rows).astype(np.intp)
+        choices = gather(self.word_choices, words.rows).astype(np.intp)
         if self.cases is not None and pos is not None:
-            usual = self.cases.usual_pos.take(words.rows)
-            unusual = ((usual != pos) | (choices == NO_CHOICE)).nonzero()[0]
-            tags, fallbacks = pos.take(unusual), self.cases.fallbacks
-            found = self.cases.choices.take(self.cases.index.find(case_keys(words.keys.take(unusual), tags)))
-            known = (words.rows.take(unusual) != MISSING).astype(np.intp)
-            otherwise = fallbacks[known, np.minimum(tags, fallbacks.shape[1] - 1)]
-            otherwise = np.where(usual.take(unusual) == ANY_POS, choices.take(unusual), otherwise)
-            choices[unusual] = np.where(found, found, otherwise)
+            self.cases.apply(choices, words, pos)
         return np.where(choices, choices, self.unknown_choices.take(words.first_types))
 
     def score(self, words: Words, pos: Array | None, targets: Array, choices: Array) -> tuple[Ragged, Array]:
         """The candidates of some words, and the integer score of each."""
         candidates = rows_of(self.choices.bounds, choices)
-        scores = self.choices.priors.take(candidates.items).astype(np.intp)
-        blocks = rows_of(self.choices.block_bounds, self.choices.scorers.take(choices))
+        scores = gather(self.choices.priors, candidates.items).astype(np.intp)
+        blocks = rows_of(self.choices.block_bounds, gather(self.choices.scorers, choices))
         if not len(targets) or (not len(blocks.items) and self.vectors is None):
             return candidates, scores
         values = self.features.values(words, pos, targets)
-        salts = self.salts_at(words, targets.take(blocks.owners), self.choices.salts.take(blocks.items))
-        sums = self._block_sums(self.features.keys_of(values), blocks, salts)
-        for cells in self.cell_numbers(candidates, blocks):
-            scores += sums.take(cells)
+        if len(blocks.items):
+            salts = self.salts_at(words, targets.take(blocks.owners), self.choices.salts.take(blocks.items))
+            sums = self._block_sums(values, blocks.owners, salts).ravel()
+            first_cells = (blocks.bounds * self.choices.lanes).take(candidates.owners)
+            prefetch(len(scores), self.choices.cells)
+            for cells in self.choices.cells.take(candidates.items, 1).astype(np.intp):
+                scores += sums.take(cells + first_cells, mode="clip") * (cells >= ZERO).astype(np.intp)
         if self.vectors is not None:
-            context, tags = (
-                values.take(self.features.extra_rows, axis=0),
-                self.choices.tags.take(candidates.items),
-            )
+            context = values.take(self.features.extra_rows, 0)
+            tags = gather(self.choices.tags, candidates.items)
             scores += self.vectors.scores(context, candidates.owners, tags)
         return candidates, scores
 
@@ -122,20 +131,16 @@ class Level:
             return salts
         return self.confinement.applied(salts, words.property(STYLE).take(targets))
 
-    def cell_numbers(self, candidates: Ragged, blocks: Ragged) -> Array:
-        """Shape (cells, candidates): where each cell is among all the blocks' lanes, or -1."""
-        cells = self.choices.cells.take(candidates.items, axis=1)
-        return np.where(cells < 0, -1, cells + (blocks.bounds * self.choices.lanes).take(candidates.owners))
-
-    def _block_sums(self, word_keys: Array, blocks: Ragged, salts: Array) -> Array:
-        """Each lane of each block, and then a zero, for the cells that are not there."""
-        lanes = self.choices.lanes
-        sums = np.zeros(len(blocks.items) * lanes + 1, np.int32)
-        step = max(1, _MAX_CELLS // (lanes * max(1, len(word_keys))))
-        for start in range(0, len(blocks.items), step):
-            keys = word_keys.take(blocks.owners[start : start + step], axis=1)
-            keys += salts[start : start + step]
-            sums[start * lanes : (start + keys.shape[1]) * lanes] = self.weights.total(keys).ravel()
+    def _block_sums(self, values: Array, owners: Array, salts: Array) -> Array:
+        """Shape (blocks, lanes). Each block has a salt, and an owner among the columns of `values`."""
+        sums, features = np.empty((len(salts), self.choices.lanes), np.intp), len(self.templates)
+        self.weights.prefetch(features * len(salts))
+        for part in parts(len(salts), features * -(-self.choices.lanes // 16)):
+            own = owners[part]
+            first, last = int(own[0]), int(own[-1])
+            keys = self.features.keys_of(values[:, first : last + 1]).take(own - first, 1)
+            keys += salts[part]
+            sums[part] = self.weights.total(keys)
         return sums
 
 
@@ -144,11 +149,9 @@ class Decision:
 
     def __init__(self, level: Level, words: Words, pos: Array | None, agrees: Filter | None = None) -> None:
         self.level, self.choices = level, level.choose(words, pos)
-        firsts = level.choices.bounds.take(self.choices).astype(np.intp)
-        self.counts: Array = level.choices.bounds[1:].take(self.choices) - firsts
-        self.contested: Array = (self.counts > 1).nonzero()[0]
-        self.winners: Array = firsts
-        """The best candidate of each word that has any."""
+        self.winners, self.counts = extents(level.choices.bounds, self.choices)
+        """Each word's best candidate, if it has any; and how many it has."""
+        self.contested: Array = (self.counts > ONE).nonzero()[0]
         self.rivals, self.scores = level.score(words, pos, self.contested, self.choices.take(self.contested))
         if len(self.contested):
             if agrees is not None:
@@ -156,15 +159,20 @@ class Decision:
                     self.contested.take(self.rivals.owners), self.rivals.items
                 )
             # One maximum finds both the best score and the first candidate that has it.
-            best = np.maximum.reduceat((self.scores << 31) - self.rivals.items, self.rivals.bounds[:-1])
-            self.winners[self.contested] = -best & (1 << 31) - 1
+            best = np.maximum.reduceat(
+                (self.scores << _ITEM_BITS) - self.rivals.items, self.rivals.bounds[:-1]
+            )
+            self.winners[self.contested] = -best & _ITEM_MASK
         self.tags = self.of_winners(level.choices.tags, NO_TAG)
 
     def of_winners(self, values: Array, default: int) -> Array:
         """From a value for each of the level's candidates to one for each word."""
         if not len(values):
             return np.full(len(self.counts), default)
-        return np.where(self.counts, values.take(self.winners, mode="clip"), np.intp(default))
+        prefetch(len(self.winners), values)
+        found = values.take(self.winners, mode="clip").astype(np.intp)
+        found[self.counts == ZERO] = default
+        return found
 
     def column(self, margins: bool) -> Column:
         return Column(self.tags, self.level.tags, (), self._sources, lambda: self._ranking(margins))

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kywsd.engine.hashing import scramble
+from kywsd.engine.hashing import MISSING, SpanHasher, scramble
 from kywsd.engine.level import Level
+from kywsd.engine.vocabulary import MAX_WORD_LENGTH
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import NO_TAG, Entry, Lexicon
 
@@ -54,7 +55,15 @@ def lexicon_of(analysis: Analysis) -> Lexicon:
 
     def keys() -> Array:
         # An unknown word's lemma is its surface, which its normalised key does not pin down.
-        return np.where(words.rows, words.keys + scramble(senses() << 20 | analysis.forms), 0)
+        unknown, keys = (
+            (words.rows == MISSING).nonzero()[0],
+            words.keys + scramble(senses() << 20 | analysis.forms),
+        )
+        starts, ends = analysis.starts.take(unknown), analysis.ends.take(unknown)
+        keys[unknown] = SpanHasher(analysis.batch.codes).spans(starts, ends) * (
+            ends - starts <= MAX_WORD_LENGTH
+        )
+        return keys
 
     def entry(word: int) -> Entry:
         row, reading = int(words.rows[word]), ""

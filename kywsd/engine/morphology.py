@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import ONE, Array
 from kywsd.text.strings import Records, StringPool
 from kywsd.text.tagged import (
     ENDING_SUFFIX,
@@ -20,6 +20,7 @@ from kywsd.text.tagged import (
 
 ENDINGS = "endings"
 """The vocabulary attribute whose bit n - 1 says that a word can have a desinence of n characters."""
+_ONLY_TAG_0 = np.zeros(1, np.intp), np.ones(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,25 +77,30 @@ def part_tags(pool: StringPool, extra: tuple[str, ...] = ()) -> PartTags:
 def split_words(tagged: Tagged, stems: Array, stem_ends: Array) -> Tagged:
     """Make the tokens `stems` end at `stem_ends`. What is left of each becomes its desinence."""
     has_ending = stem_ends < tagged.ends.take(stems)
-    copies = np.ones(len(tagged.starts), np.intp)
-    copies[stems] += has_ending
-    split = tagged.take(np.arange(len(copies)).repeat(copies))
-    stems = stems + has_ending.cumsum() - has_ending
-    endings = stems[has_ending] + 1
+    tokens = np.concatenate((np.arange(len(tagged.starts)), stems[has_ending]))
+    tokens.sort(kind="stable")  # It merges the two sorted runs.
+    split, stems = tagged.take(tokens), tokens.searchsorted(stems)
+    endings = stems[has_ending] + ONE
     split.ends[stems], split.starts[endings], split.words[endings] = stem_ends, stem_ends[has_ending], -1
 
     pos, *others = split.columns
     parts = part_tags(pos.pool, pos.extra)
     split.columns = [pos.renamed(stems, parts.stems).renamed(endings, parts.endings)]
-    for column in others:
-        # Every level above the first has "0" as its tag 0.
-        zeros = np.zeros(len(endings), np.intp)
-        no_sense = Ranking(zeros, zeros + 1, np.zeros(1, np.intp), np.ones(1))
-        has_no_sense = len(column.pool) > 0 and column.pool[0] == NO_SENSE
-        split.columns.append(
-            column.overwritten(endings, no_sense, FROM_ONLY_CANDIDATE) if has_no_sense else column
-        )
+    zeros = np.zeros(len(endings), np.intp)
+    no_sense = Ranking(zeros, zeros + ONE, *_ONLY_TAG_0)
+    split.columns += [
+        column.overwritten(endings, no_sense, FROM_ONLY_CANDIDATE)
+        if _starts_with_no_sense(column.pool)
+        else column
+        for column in others
+    ]
     return split
+
+
+@lru_cache(maxsize=8)
+def _starts_with_no_sense(pool: StringPool) -> bool:
+    """As every level above the first does in the models that we train."""
+    return len(pool) > 0 and pool[0] == NO_SENSE
 
 
 def join_words(tagged: Tagged) -> Tagged:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from kywsd.engine.hashing import SpanHasher, string_keys
-from kywsd.engine.vocabulary import SHORT, Vocabulary, set_bits
+from kywsd.engine.vocabulary import SHORT, Vocabulary
 from kywsd.engine.weights import WeightTable
 from kywsd.text.alphabet import TYPE_LETTERS
-from kywsd.text.arrays import Array, ranges
+from kywsd.text.arrays import ONE, ZERO, Array, constant, ranges
+from kywsd.text.caching import gather, parts, prefetch
 from kywsd.text.lazy import lazy
 
 LEFT_EDGE, INSIDE, RIGHT_EDGE = range(3)
 MAX_WINDOW, MAX_TYPE_NGRAM = 16, 6
-_TYPE_COUNT = len(TYPE_LETTERS)
+_TYPE_BASE = constant(len(TYPE_LETTERS), np.int32)
 _TYPE_SYMBOLS = np.uint32(1 << 28)
 """Added to types, so that their n-grams share a table with characters' without clashing."""
 
@@ -39,6 +41,8 @@ class GapFeatures(NamedTuple):
     types: Array
     dictionary_slots: Array
     """Row 3 * (length - 1) + edge: the dictionaries with a word so placed at the gap before there."""
+    dictionary_bits: int
+    """How many bits of a slot may be set."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,7 @@ class Segmenter:
     def features(self, hasher: SpanHasher, types: Array, vocabulary: Vocabulary) -> GapFeatures:
         keys = hasher.ngrams(max(self.char_ngram, SHORT))
         slots = _dictionary_slots(hasher, keys[:SHORT], vocabulary, len(self.dictionary_weights) // 3)
-        return GapFeatures(keys[: self.char_ngram], types, slots)
+        return GapFeatures(keys[: self.char_ngram], types, slots, vocabulary.dictionary_count)
 
     def ngram_places(self) -> list[tuple[str, int, int]]:
         """("char" or "type", n, lane) for each n-gram that lies inside a gap's window."""
@@ -96,22 +100,31 @@ class Segmenter:
     def score(self, features: GapFeatures) -> Array:
         """The score of the gap before each position. Those within a window of either end mean nothing."""
         window, size = self.window, len(features.types)
-        rows = self._type_rows.take(self._type_numbers(features.types), axis=0)
-        for ngram_rows in self.ngrams.gather(features.character_keys):
-            rows += ngram_rows
-        slots = features.dictionary_slots + self._slot_starts
-        scores = np.add.reduce(self.dictionary_weights.take(slots), axis=0, dtype=np.int32, initial=self.bias)
-        inner = scores[window : size - window + 1]
-        for lane in range(2 * window):
-            inner += rows[lane : lane + len(inner), lane]
+        if (bits := features.dictionary_bits) not in self._slot_scorers:
+            self._slot_scorers[bits] = _SlotScorer(self.dictionary_weights, bits, self.bias)
+        scores, slot_scorer = np.zeros(size, np.int32), self._slot_scorers[bits]
+        found, types = self.ngrams.index.find(features.character_keys), self._type_numbers(features.types)
+        prefetch(found.size, self.ngrams.rows)
+        inner, slots = scores[window : size - window + 1], features.dictionary_slots[:, window:]
+        for part in parts(len(inner), self.ngrams.lanes // 2):
+            start, stop, _ = part.indices(len(inner))
+            seen = slice(start, stop + 2 * window - 1)
+            rows = self._type_rows.take(types[seen], 0)
+            for ngram_rows in self.ngrams.rows.take(found[:, seen], 0):
+                rows += ngram_rows
+            inner[part] = _diagonal_sums(rows, 2 * window, stop - start) + slot_scorer.scores(
+                slots[:, start:stop]
+            )
         return scores
 
     def _type_numbers(self, types: Array) -> Array:
         """The types that start at each position, as the digits of one number."""
-        numbers = types.astype(np.int32) * (self.type_ngram > 0)
+        digits = types.astype(np.int32)
+        numbers = digits.copy() if self.type_ngram else np.zeros_like(digits)
         for extra in range(1, self.type_ngram):
-            numbers *= _TYPE_COUNT
-            numbers[:-extra] += types[extra:]
+            numbers *= _TYPE_BASE
+            head = numbers[:-extra]
+            head += digits[extra:]
         return numbers
 
     @lazy
@@ -120,30 +133,56 @@ class Segmenter:
         length = self.type_ngram
         if not length:
             return np.zeros((1, self.ngrams.lanes), np.int32)
-        runs = np.indices((_TYPE_COUNT,) * length, np.uint32).reshape(length, -1).T.ravel()
+        runs = np.indices((len(TYPE_LETTERS),) * length, np.uint32).reshape(length, -1).T.ravel()
         return self.ngrams.total(type_hasher(runs).ngrams(length)[:, ::length]).astype(np.int32)
 
     @lazy
-    def _slot_starts(self) -> Array:
-        return np.arange(len(self.dictionary_weights))[:, None] * 256
+    def _slot_scorers(self) -> dict[int, _SlotScorer]:
+        return {}
+
+
+class _SlotScorer:
+    """Reads each run of dictionary slots as the digits of one number, so that it costs one look-up."""
+
+    def __init__(self, weights: Array, bits: int, bias: int) -> None:
+        self._bias = bias
+        together = max(1, min(len(weights), 16 // max(1, bits)))
+        weights = np.pad(weights[:, : 1 << bits].astype(np.int32), ((0, -len(weights) % together), (0, 0)))
+        runs = weights.reshape(-1, together, 1 << bits)
+        self._slots = np.arange(len(weights)).reshape(-1, together)
+        self._place_values = (1 << bits * np.arange(together)[::-1, None]).astype(np.uint16)
+        self._sums = np.array([reduce(np.add.outer, run) for run in runs], np.int32).ravel()
+        self._starts = np.arange(len(runs))[:, None] << bits * together
+
+    def scores(self, slots: Array) -> Array:
+        digits = slots.take(self._slots, 0, mode="clip").astype(np.uint16)
+        digits *= self._place_values
+        numbers = np.add.reduce(digits, 1, np.uint16).astype(np.intp)
+        numbers += self._starts
+        return np.add.reduce(self._sums.take(numbers), 0, np.int32, initial=self._bias)
+
+
+def _diagonal_sums(rows: Array, lanes: int, size: int) -> Array:
+    """For each p below `size`, the sum of `rows[p + lane, lane]` over the first so many lanes."""
+    step = rows.strides[0]
+    return np.einsum("lp->p", np.ndarray((lanes, size), rows.dtype, rows, 0, (step + rows.itemsize, step)))
 
 
 def _dictionary_slots(hasher: SpanHasher, short_keys: Array, vocabulary: Vocabulary, longest: int) -> Array:
     size = short_keys.shape[1]
-    slots = np.zeros((longest, 3, size), np.uint8)
+    slots = np.zeros((3 * longest, size), np.uint8)
     if not longest:
-        return slots.reshape(0, size)
-    for length, masks in enumerate(vocabulary.dictionaries.take(vocabulary.index.find(short_keys)), 1):
-        edges = slots[min(length, longest) - 1]
-        edges[LEFT_EDGE] |= masks
-        edges[RIGHT_EDGE, length:] |= masks[:-length]
-        for inside in range(1, length):
-            edges[INSIDE, inside:] |= masks[:-inside]
-    starts, lengths, words = vocabulary.long_matches(hasher, short_keys[-1])
+        return slots
+    short, (starts, lengths, words) = vocabulary.occurrences(hasher, short_keys)
+    for length, masks in enumerate(gather(vocabulary.dictionaries, short), 1):
+        first_slot = 3 * (min(length, longest) - 1)
+        for step, edge in enumerate([LEFT_EDGE, *[INSIDE] * (length - 1), RIGHT_EDGE]):
+            row = slots[first_slot + edge, step:]
+            row |= masks[: len(row)]
     if len(starts):
-        left = starts + (np.minimum(lengths, longest) - 1) * (3 * size)
-        insides = ranges(left + (INSIDE * size + 1), lengths - 1)
-        masks = vocabulary.dictionaries.take(words)
-        places = np.concatenate((left, left + lengths + RIGHT_EDGE * size, insides.items))
-        set_bits(slots.reshape(-1), places, np.concatenate((masks, masks, masks.take(insides.owners))))
-    return slots.reshape(-1, size)
+        steps, matches, _ = ranges(ZERO, lengths + ONE)
+        own_lengths = lengths.take(matches)
+        edges = np.sign(steps) + steps // own_lengths  # From LEFT_EDGE through INSIDE to RIGHT_EDGE.
+        places = (np.minimum(own_lengths, longest) * 3 + edges - 3) * size + starts.take(matches) + steps
+        np.bitwise_or.at(slots.ravel(), places, vocabulary.dictionaries.take(words.take(matches)))
+    return slots

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kywsd.engine.hashing import KeyIndex, SpanHasher, distinct
+from kywsd.engine.hashing import MISSING, KeyIndex, SpanHasher, distinct
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
 from kywsd.text.batch import Batch
+from kywsd.text.caching import gather
+from kywsd.text.lazy import lazy
 
 if TYPE_CHECKING:
     from kywsd.engine.phraser import Phraser
@@ -77,6 +79,10 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.index)
 
+    @lazy
+    def dictionary_count(self) -> int:
+        return int(self.dictionaries.max()).bit_length()
+
     @classmethod
     def of(cls, words: WordKeys, dictionaries: Array) -> Vocabulary:
         nothing, none = KeyIndex.of(np.zeros(0, np.uint64)), np.zeros(0, np.uint8)
@@ -90,7 +96,7 @@ class Vocabulary:
         is_same = bool(self.index.find(words.keys).all())
         index = self.index if is_same else KeyIndex.of(np.concatenate((self.index.keys, words.keys)))
         masks = index.spread(self.index.keys, self.dictionaries)
-        set_bits(masks, index.find(words.keys), dictionaries)
+        np.bitwise_or.at(masks, index.find(words.keys), dictionaries)
 
         long = words.take(np.flatnonzero((words.lengths > SHORT) & (dictionaries > 0)))
         prefix_keys = np.concatenate(
@@ -109,22 +115,20 @@ class Vocabulary:
 
     def find(self, keys: Array, lengths: Array) -> Array:
         """Each word's row, or MISSING."""
-        return self.index.find(keys) * (lengths <= MAX_WORD_LENGTH)
+        rows = self.index.find(keys)
+        rows[lengths > MAX_WORD_LENGTH] = MISSING
+        return rows
 
-    def long_matches(self, hasher: SpanHasher, prefix_keys: Array) -> Matches:
-        """Every occurrence of a dictionary word longer than SHORT. `prefix_keys` has one key a position."""
-        prefixes = self.prefixes.find(prefix_keys)
-        positions = (prefixes != 0).nonzero()[0]
+    def occurrences(self, hasher: SpanHasher, ngrams: Array) -> tuple[Array, Matches]:
+        """The dictionaries' words in a text, given `hasher.ngrams(SHORT)`.
+
+        First the row of each of those n-grams, or MISSING; then every occurrence of a longer word.
+        """
+        prefixes = self.prefixes.find(ngrams[-1])
+        positions = prefixes.astype(bool).nonzero()[0]
         tried = rows_of(self.length_bounds, prefixes.take(positions))
-        starts, lengths = positions.take(tried.owners), self.lengths.take(tried.items).astype(np.intp)
-        words = self.index.find(hasher.spans(starts, starts + lengths))
-        found = (words != 0).nonzero()[0]
-        return Matches(starts.take(found), lengths.take(found), words.take(found))
-
-
-def set_bits(table: Array, places: Array, bits: Array) -> None:
-    """`table[places] |= bits`, also where places repeat. Much faster than `np.bitwise_or.at`."""
-    while len(places):
-        table[places] = table.take(places) | bits
-        lost = (bits & ~table.take(places)).nonzero()[0]
-        places, bits = places.take(lost), bits.take(lost)
+        starts, lengths = positions.take(tried.owners), gather(self.lengths, tried.items).astype(np.intp)
+        rows = self.index.find(np.concatenate((ngrams.ravel(), hasher.spans(starts, starts + lengths))))
+        short, long = rows[: ngrams.size].reshape(ngrams.shape), rows[ngrams.size :]
+        found = long.astype(bool).nonzero()[0]
+        return short, Matches(starts.take(found), lengths.take(found), long.take(found))

@@ -8,6 +8,7 @@ import numpy as np
 
 from kywsd.engine.hashing import KeyIndex
 from kywsd.text.arrays import Array, narrowest
+from kywsd.text.caching import gather, prefetch
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,12 @@ class WeightTable:
 
     def gather(self, keys: Array) -> Array:
         """The row of each key: shape (*keys.shape, lanes)."""
-        return self.rows.take(self.index.find(keys), axis=0)
+        return gather(self.rows, self.index.find(keys))
+
+    def prefetch(self, lookups: int) -> None:
+        prefetch(lookups, self.index.multipliers, self.index.keys, self.rows)
 
     def total(self, keys: Array) -> Array:
         """From keys of shape (features, items) to sums of shape (items, lanes)."""
         fits_int16 = self.rows.itemsize == 1 and len(keys) < 256
-        return np.add.reduce(self.gather(keys), axis=0, dtype=np.int16 if fits_int16 else np.int32)
+        return np.add.reduce(self.gather(keys), 0, np.int16 if fits_int16 else np.int32)

@@ -9,8 +9,9 @@ import numpy as np
 from kywsd.engine.hashing import SpanHasher
 from kywsd.engine.segmenter import type_hasher
 from kywsd.engine.vocabulary import GROUP, Vocabulary
-from kywsd.text.alphabet import CODE_MASK, PAD, TYPE_SHIFT, Encoded
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.alphabet import CODE_MASK, PAD, Encoded, types_of
+from kywsd.text.arrays import ONE, Array, bounds_of, constant
+from kywsd.text.caching import gather
 from kywsd.text.lazy import lazy
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
 REACH = 60
 """How many characters away another word can be seen. Twice this, for that word's own tag, is under 128."""
 
+BEFORE_FIRST = np.array([-1])
+
+_END = np.ones(1, bool)
+_BACK, _AHEAD, _LONGEST = constant(-REACH - 1), constant(REACH), constant(8)
+_STYLES = np.arange(1, 9).repeat(16)
+"""By the sum of leanings, from -64 up."""
 _ENDS_SENTENCE = np.zeros(0xFF21, bool)
 _ENDS_SENTENCE[[ord(mark) for mark in "。！？!?\n"]] = True
 
@@ -29,40 +36,40 @@ class Words:
     def __init__(self, encoded: Encoded, hasher: SpanHasher, cuts: Array, vocabulary: Vocabulary) -> None:
         """`cuts` says whether a word starts at each position."""
         self.encoded, self.hasher, self.cuts, self.vocabulary = encoded, hasher, cuts, vocabulary
-        self.starts: Array = cuts.nonzero()[0]
-        self.ends: Array = np.concatenate((self.starts, [len(cuts)]))[1:]
+        self._edges = np.concatenate((cuts, _END))
+        self.bounds: Array = self._edges.nonzero()[0]
+        self.starts, self.ends = self.bounds[:-1], self.bounds[1:]
         self.first_symbols: Array = encoded.symbols.take(self.starts)
-        self.first_types: Array = self.first_symbols >> TYPE_SHIFT
+        self.first_types: Array = types_of(self.first_symbols)
         self.ends_line: Array = self.first_types == PAD
 
     def __len__(self) -> int:
         return len(self.starts)
 
     @lazy
+    def lengths(self) -> Array:
+        return self.ends - self.starts
+
+    @lazy
     def keys(self) -> Array:
-        return self.hasher.spans(self.starts, self.ends)
+        return self.hasher.between(self.bounds)
 
     @lazy
     def rows(self) -> Array:
         """Each word's row in the vocabulary, or MISSING."""
-        return self.vocabulary.find(self.keys, self.ends - self.starts)
+        return self.vocabulary.find(self.keys, self.lengths)
 
     @lazy
     def in_sight(self) -> tuple[Array, Array]:
         """For each word, the first and the last word that it may see: near, and of its own sentence."""
-        numbers = np.arange(len(self))
         is_last = _ENDS_SENTENCE.take(self.first_symbols & CODE_MASK, mode="clip")
-        first, last = numbers.copy(), np.where(is_last, numbers, len(self))
-        first[1:] *= is_last[:-1]
-        begun = self.cuts.cumsum()
+        sentences = bounds_of(is_last)[:-1]
+        lasts = np.concatenate((BEFORE_FIRST, is_last.nonzero()[0], [len(self)]))
+        begun = np.add.accumulate(self._edges, 0, np.intp)
         return (
-            np.maximum(np.maximum.accumulate(first), begun.take(self.starts - (REACH + 1), mode="clip")),
-            np.minimum(np.minimum.accumulate(last[::-1])[::-1], self._last_within_reach(begun)),
+            np.maximum(lasts.take(sentences) + ONE, begun.take(self.starts + _BACK, mode="clip")),
+            np.minimum(lasts[1:].take(sentences), begun.take(self.ends + _AHEAD, mode="clip") - 2),
         )
-
-    def _last_within_reach(self, begun: Array) -> Array:
-        limits = self.ends + REACH
-        return begun.take(limits, mode="clip") - 1 - (limits < len(begun))
 
     def property(self, name: str) -> Array:
         """An integer for each word. Any other name is an attribute in the vocabulary."""
@@ -71,22 +78,22 @@ class Words:
         if name == "next":
             return np.concatenate((self.keys[1:], self.keys[-1:]))
         if name == "types":
-            return type_hasher(self.encoded.types).spans(self.starts, self.ends)
+            return type_hasher(self.encoded.types).between(self.bounds)
         if name == "first":
             return self.first_symbols
         if name == "last":
-            return self.encoded.symbols.take(self.ends - 1)
+            return self.encoded.symbols.take(self.ends - ONE)
         if name == "script":
             return self.first_types + 1
         if name == "length":
-            return np.minimum(self.ends - self.starts, 8)
+            return np.minimum(self.lengths, _LONGEST)
         if name == "style":
             return self._style()
         if self.vocabulary.phraser is not None and name in self.phrases.PROPERTIES:
             return self.phrases.values(name)
         if name in self.vocabulary.group_attributes:
             return self.vocabulary.group_attributes[name].take(self.groups)
-        return self.groups if name == GROUP else self.vocabulary.attributes[name].take(self.rows)
+        return self.groups if name == GROUP else gather(self.vocabulary.attributes[name], self.rows)
 
     @lazy
     def phrases(self) -> Phrases:
@@ -95,12 +102,12 @@ class Words:
 
     @lazy
     def groups(self) -> Array:
-        return self.vocabulary.attributes[GROUP].take(self.rows).astype(np.intp)
+        return gather(self.vocabulary.attributes[GROUP], self.rows).astype(np.intp)
 
     def _style(self) -> Array:
         """The sum of the attribute "leaning" over the words in sight, in a few steps."""
         sums, (first, last) = bounds_of(self.property("leaning")), self.in_sight
-        return np.minimum(np.maximum((sums[1:].take(last) - sums.take(first)) >> 4, -4), 3) + 5
+        return _STYLES.take(sums[1:].take(last) - sums.take(first) + len(_STYLES) // 2, mode="clip")
 
     def spell(self, word: int) -> str:
         return self.encoded.spell(self.starts[word], self.ends[word])

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from kywsd.formats.memo import Memo
 from kywsd.formats.numbers import decimals, integers
 from kywsd.formats.pieces import Mark, Pieces, join, slices
 from kywsd.formats.universal_pos import universal_pos
-from kywsd.formats.writer import Memo, Style, Writer, entry_keys, sense_and_gloss, tag_keys
+from kywsd.formats.writer import Style, Writer, entry_keys, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import NO_SENSE, NO_TAG, Column, Tagged
 

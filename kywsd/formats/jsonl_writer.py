@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from kywsd.formats.memo import Memo
 from kywsd.formats.numbers import decimals, integers
 from kywsd.formats.pieces import Mark, Pieces, join, slices
-from kywsd.formats.writer import Memo, Style, Writer, entry_keys, lists, sense_and_gloss, tag_keys
+from kywsd.formats.writer import Style, Writer, entry_keys, lists, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import NO_TAG, SOURCES, Column, Tagged
 
 # JSON allows the last three, but `str.splitlines` and some other readers take them for line ends.
 _ESCAPED = "".join(map(chr, range(32))).replace("\n", "") + '"\\\x85\u2028\u2029'
 _ESCAPES = {character.encode(): json.dumps(character)[1:-1].encode() for character in _ESCAPED}
-_TRANSLATION = {ord(character): json.dumps(character)[1:-1] for character in _ESCAPED + "\n"}
+_NEEDS_ESCAPE = re.compile(f"[{re.escape(_ESCAPED)}\n]")
 _SOURCES = Pieces.of([b',"source":"%s","candidates":[' % source.encode() for source in SOURCES])
 
 
 def _quoted(text: str | None) -> str:
-    return "null" if text is None else f'"{text.translate(_TRANSLATION)}"'
+    return "null" if text is None else f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
+
+
+def _escape(character: re.Match[str]) -> str:
+    return json.dumps(character[0])[1:-1]
 
 
 class JsonlWriter(Writer):
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self.escapes = _ESCAPES
-        self._entries, self._senses, self._headwords = Memo(), Memo(), Memo()
+        self._pos, self._entries, self._senses, self._headwords = Memo(), Memo(), Memo(), Memo()
         self._continues_list = False
         """Whether the unfinished line has had an expression."""
 
@@ -51,23 +57,18 @@ class JsonlWriter(Writer):
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         size, surfaces, ends_line = len(tagged.starts), self.surfaces(tagged), tagged.ends_line
-        text: list[Pieces | Mark] = [
-            Mark(b'{"text":"', tagged.starts_line),
-            surfaces,
-            Mark(b'","tokens":[', ends_line),
-        ]
+        text = join(
+            size, [Mark(b'{"text":"', tagged.starts_line), surfaces, Mark(b'","tokens":[', ends_line)]
+        )
         words = (~ends_line).nonzero()[0]
         tokens = self._tokens(tagged.take(words), surfaces.take(words), tagged.offsets_in_line.take(words))
         # An LF has no object, so it borrows the empty end of the one before.
         tokens = tokens.merged(np.concatenate(([0], (~ends_line).cumsum())))
-        between = Mark(b",", ~(tagged.starts_line | ends_line))
+        ending = Mark(b"]}\n", ends_line)
         if not self.style.expressions:
-            return [join(size, text), join(size, [between, tokens, Mark(b"]}\n", ends_line)])]
-        return [
-            join(size, text),
-            join(size, [between, tokens, Mark(b'],"expressions":[', ends_line)]),
-            join(size, [self._expressions(tagged), Mark(b"]}\n", ends_line)]),
-        ]
+            return [text, tokens, join(size, [ending])]
+        between = join(size, [Mark(b'],"expressions":[', ends_line)])
+        return [text, tokens, between, join(size, [self._expressions(tagged), ending])]
 
     def _expressions(self, tagged: Tagged) -> Pieces:
         """Each in the row of its first token."""
@@ -102,20 +103,14 @@ class JsonlWriter(Writer):
         columns = tagged.columns or [Column.empty(size)]
         entries = self._entries.pieces(entry_keys(tagged), lambda token: self._entry(tagged, token))
         parts: list[Pieces | Mark] = [
-            *(Mark(b'{"surface":"'), surfaces, Mark(b'","start":'), integers(starts)),
+            *(Mark(b",", starts > 0), Mark(b'{"surface":"'), surfaces, Mark(b'","start":'), integers(starts)),
             *(Mark(b',"end":'), integers(starts + tagged.ends - tagged.starts)),
-            *(
-                Mark(b',"pos":'),
-                *self._string(columns[0]),
-                Mark(b',"lemma":"'),
-                surfaces.only(is_ending),
-                entries,
-            ),
+            *(self._pos_field(columns[0]), surfaces.only(is_ending), entries),
         ]
         if len(columns) > 2:
             for number, column in enumerate(columns):
-                parts += [Mark(b"," if number else b',"tags":['), *self._string(column)]
-            parts.append(Mark(b"]"))
+                parts += [Mark(b"," if number else b'"tags":['), *self._string(column)]
+            parts.append(Mark(b"],"))
         senses = Column.empty(size) if level is None else columns[level]
         ranking = senses.ranking.top(self.style.tagmax)
         # The last row serves the tokens without candidates.
@@ -126,8 +121,17 @@ class JsonlWriter(Writer):
         candidates = lists(
             ranking.counts, b",", [Mark(b"{"), named.take(rows), numbers.take(rows), Mark(b"}")]
         )
-        parts += [Mark(b","), named.take(best), numbers.take(best), _SOURCES.take(senses.sources)]
+        parts += [named.take(best), numbers.take(best), _SOURCES.take(senses.sources)]
         return join(size, [*parts, candidates, Mark(b"]}")])
+
+    def _pos_field(self, column: Column) -> Pieces:
+        """Up to the inside of the lemma's quotes."""
+
+        def field(token: int) -> bytes:
+            tag = int(column.tags[token])
+            return f',"pos":{_quoted(None if tag == NO_TAG else column.name(tag))},"lemma":"'.encode()
+
+        return self._pos.pieces(tag_keys(column, column.tags), field)
 
     def _string(self, column: Column) -> list[Pieces | Mark]:
         has_tag = column.tags >= 0
@@ -142,7 +146,7 @@ class JsonlWriter(Writer):
     def _entry(tagged: Tagged, token: int) -> bytes:
         """From inside the lemma's quotes. A desinence is its own lemma, which is written already."""
         lemma, reading = ("", None) if tagged.words[token] < 0 else tagged.entry(token)
-        return f'{_quoted(lemma)[1:]},"reading":{_quoted(reading)}'.encode()
+        return f'{_quoted(lemma)[1:]},"reading":{_quoted(reading)},'.encode()
 
     def _sense_fields(self, tagged: Tagged, column: Column, tags: Array) -> Pieces:
         def fields(row: int) -> bytes:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from kywsd.formats.memo import Memo
 from kywsd.formats.numbers import decimals, integers
 from kywsd.formats.pieces import Mark, Pieces, join, slices
-from kywsd.formats.writer import Memo, Style, Writer, entry_keys, lists
+from kywsd.formats.writer import Style, Writer, entry_keys, lists
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import UNKNOWN_TAG, Column, Ranking, Tagged
 
@@ -40,7 +41,7 @@ class TokWriter(Writer):
 
     def unknown_mark(self, tagged: Tagged) -> Parts:
         return (
-            [Mark(self.style.unktag.encode(), ~(tagged.known | tagged.ends_line))]
+            [Mark(self.style.unktag.encode(), ~(tagged.known() | tagged.ends_line))]
             if self.style.unktag
             else []
         )

@@ -15,7 +15,7 @@ from kywsd.errors import InputError, UsageError
 
 PathLike = str | os.PathLike[str]
 
-READ_BYTES = 1 << 17
+READ_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 20_000_000
 """For files that are read a whole line at a time. Raw text to tag has no such limit."""
 

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from kywsd.text.arrays import Array, bounds_of, ranges
+from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.caching import gather, prefetch
+from kywsd.text.lazy import lazy
 
-_CHUNK = 32
-_SLACK = bytes(_CHUNK)
+_PADDED_BYTES = 1 << 20
+_SLACK = bytes(256)
+"""At the end of a pool. It usually spares `join` a copy."""
 
 
 class Pieces(NamedTuple):
     """A byte string for each row, all within one pool."""
 
     pool: Array
-    """Ends in a chunk of slack, so that a whole chunk can be read from any start."""
     starts: Array
     lengths: Array
 
@@ -39,7 +41,7 @@ class Pieces(NamedTuple):
         return cls(pool, np.arange(len(matrix)) * matrix.shape[1], lengths)
 
     def take(self, rows: Array) -> Pieces:
-        return Pieces(self.pool, self.starts.take(rows), self.lengths.take(rows))
+        return Pieces(self.pool, gather(self.starts, rows), gather(self.lengths, rows))
 
     def only(self, wanted: Array) -> Pieces:
         """Empty in the other rows."""
@@ -53,69 +55,74 @@ class Pieces(NamedTuple):
     @property
     def data(self) -> memoryview:
         """All the rows, if they lie end to end."""
-        return self.pool[:-_CHUNK].data
+        return self.pool[: int(self.starts[-1] + self.lengths[-1]) if len(self.starts) else 0].data
 
 
-class Mark(NamedTuple):
+class Mark:
     """The same bytes in every row, or in the rows where a mask is true."""
 
-    text: bytes
-    where: Array | None = None
+    def __init__(self, text: bytes, where: Array | None = None) -> None:
+        self.text, self.where = text, where
+
+    @lazy
+    def lengths(self) -> Array:
+        size = np.array(len(self.text), np.min_scalar_type(len(self.text)))
+        return size if self.where is None else self.where.view(np.uint8) * size
 
 
 def join(rows: int, columns: Sequence[Pieces | Mark]) -> Pieces:
     """Each row's pieces and marks, left to right.
 
-    NumPy copies fixed-size items much faster than ragged ones. So each piece is copied as a whole chunk, in
-    order of place, and what a chunk spills past its piece is overwritten by what belongs there.
+    NumPy copies items of one size much faster than ragged ones. So everything is copied at the size of the
+    longest of its kind, in order of place, and what spills past its end is overwritten by what belongs there.
     """
-    columns = [column for column in columns if isinstance(column, Pieces) or column.text]
-    offsets, lengths = [], np.zeros(rows, np.intp)
-    for column in columns:
-        offsets.append(lengths)
-        if isinstance(column, Pieces):
-            lengths = lengths + column.lengths
-        else:
-            lengths = lengths + (
-                len(column.text) if column.where is None else column.where * len(column.text)
-            )
+    filled = [_with_slack(column) if isinstance(column, Pieces) else column for column in columns]
+    filled = [column for column in filled if column.lengths.any()]
+    lengths = np.zeros(rows, np.intp)
+    for column in filled:
+        lengths += column.lengths
     bounds = bounds_of(lengths)
-    output, starts = np.empty(bounds[-1] + _CHUNK, np.uint8), bounds[:-1]
-    placed = list(zip(columns, offsets, strict=True))
-    pieces = [(column, offset) for column, offset in placed if isinstance(column, Pieces)]
-    chunks, places = np.empty((rows, len(pieces)), f"V{_CHUNK}"), np.empty((rows, len(pieces)), np.intp)
-    for number, (column, offset) in enumerate(pieces):
-        chunks[:, number] = _windows(column.pool)[column.starts]
-        np.add(starts, offset, out=places[:, number])
-    _windows(output)[places.ravel()] = chunks.ravel()
-    for number, (column, _) in enumerate(pieces):
-        _copy_tails(column, output, places[:, number])
-    for column, offset in placed:
+    output = np.empty(bounds[-1] + lengths.max(initial=0), np.uint8)
+    for part, longest in _even_parts(lengths, 0, rows):
+        _windows(output, longest)[bounds[part]] = _padded_rows(filled, part, longest)
+    return Pieces(output, bounds[:-1], lengths)
+
+
+def _with_slack(pieces: Pieces) -> Pieces:
+    """With a pool from which the size of the longest piece can be read at any start."""
+    prefetch(len(pieces.starts), pieces.pool)
+    lacking = pieces.starts.max(initial=0) + pieces.lengths.max(initial=0) - len(pieces.pool)
+    return pieces._replace(pool=np.pad(pieces.pool, (0, lacking))) if lacking > 0 else pieces
+
+
+def _even_parts(lengths: Array, start: int, stop: int) -> Iterator[tuple[slice, int]]:
+    """Runs of rows, each with its greatest length. A very long row shares its run with few others."""
+    longest = int(lengths[start:stop].max(initial=0))
+    if stop - start > 1 and (stop - start) * longest > _PADDED_BYTES:
+        yield from _even_parts(lengths, start, (start + stop) // 2)
+        yield from _even_parts(lengths, (start + stop) // 2, stop)
+    elif longest:
+        yield slice(start, stop), longest
+
+
+def _padded_rows(columns: list[Pieces | Mark], part: slice, longest: int) -> Array:
+    """Some joined rows, as items of `longest` bytes."""
+    sizes = [int(c.lengths[part].max()) if isinstance(c, Pieces) else len(c.text) for c in columns]
+    rows, pitch = part.stop - part.start, longest + max(sizes)
+    padded, places = np.empty(rows * pitch, np.uint8), np.arange(0, rows * pitch, pitch)
+    for column, size in zip(columns, sizes, strict=True):
         if isinstance(column, Mark):
-            at = starts + offset if column.where is None else (starts + offset).compress(column.where)
-            if len(column.text) == 1:
-                output[at] = column.text[0]
-            elif len(at):
-                _windows(output, len(column.text))[at] = np.void(column.text)
-    return Pieces(output, starts, lengths)
+            _windows(padded, size)[places] = _windows(column.text, size)
+            places += size if column.where is None else column.lengths[part]
+        elif size:
+            _windows(padded, size)[places] = _windows(column.pool, size)[column.starts[part]]
+            places += column.lengths[part]
+    return _windows(padded, longest)[::pitch]
 
 
-def _windows(data: Array, size: int = _CHUNK) -> Array:
+def _windows(data: Array | bytes, size: int) -> Array:
     """The `size` bytes from each offset, as overlapping items."""
-    return np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
-
-
-def _copy_tails(pieces: Pieces, output: Array, places: Array) -> None:
-    """What follows the first chunk of long pieces. The last chunk ends with its piece, and spills nothing."""
-    long = (pieces.lengths > _CHUNK).nonzero()[0]
-    if len(long):
-        lengths = pieces.lengths.take(long)
-        chunks = ranges(np.ones(len(long), np.intp), (lengths - 1) // _CHUNK)
-        steps, rows = (
-            np.minimum(chunks.items * _CHUNK, lengths.take(chunks.owners) - _CHUNK),
-            long[chunks.owners],
-        )
-        _windows(output)[places[rows] + steps] = _windows(pieces.pool)[pieces.starts.take(rows) + steps]
+    return np.ndarray(len(data) - size + 1, f"V{size}" if size > 1 else np.uint8, data, strides=(1,))
 
 
 def escape(data: bytes, bounds: Array, escapes: Mapping[bytes, bytes]) -> tuple[bytes, Array]:
@@ -125,11 +132,9 @@ def escape(data: bytes, bounds: Array, escapes: Mapping[bytes, bytes]) -> tuple[
         places = (array == character[0]).nonzero()[0]
         for index in range(1, len(character)):
             places = places[array.take(places + index, mode="clip") == character[index]]
-        growth = np.bincount(bounds.searchsorted(places, "right"), minlength=len(bounds) + 1)[:-1].cumsum()
-        data, bounds = (
-            data.replace(character, replacement),
-            bounds + growth * (len(replacement) - len(character)),
-        )
+        growth = np.zeros(len(bounds) + 1, np.intp)
+        np.add.at(growth, bounds.searchsorted(places, "right"), len(replacement) - len(character))
+        data, bounds = data.replace(character, replacement), bounds + growth[:-1].cumsum()
     return data, bounds
 
 

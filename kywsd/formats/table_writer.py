@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from kywsd.formats.memo import Memo
 from kywsd.formats.pieces import Mark, Pieces, join, slices
-from kywsd.formats.writer import Memo, Style, Writer, entry_keys, sense_and_gloss, tag_keys
+from kywsd.formats.writer import Style, Writer, entry_keys, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.tagged import NO_TAG, Column, Tagged
 from kywsd.text.width import width

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import IO, NamedTuple
 
@@ -102,10 +102,11 @@ class Writer:
         """Columns that together spell each tag. Empty for NO_TAG."""
         size, spelt = len(column.pool), []
         if size:
+            # An empty last row serves NO_TAG, and the tags that are not in the pool.
             if column.pool not in self._escaped_pools:
-                self._escaped_pools[column.pool] = self._escaped(column.pool)
-            in_pool = (tags >= 0) & (tags < size) if column.extra else tags >= 0
-            spelt.append(self._escaped_pools[column.pool].take(tags * in_pool).only(in_pool))
+                self._escaped_pools[column.pool] = self._escaped(column.pool.extended([""]))
+            in_pool = np.minimum(tags, size) if column.extra else tags
+            spelt.append(self._escaped_pools[column.pool].take(in_pool))
         if column.extra:
             spelt.append(self.escaped(list(column.extra)).take(np.maximum(tags - size, 0)).only(tags >= size))
         return spelt
@@ -117,30 +118,6 @@ def lists(counts: Array, separator: bytes, columns: list[Pieces | Mark]) -> Piec
     is_later = np.ones(bounds[-1] + 1, bool)
     is_later[bounds] = False
     return join(int(bounds[-1]), [Mark(separator, is_later[:-1]), *columns]).merged(bounds)
-
-
-class Memo:
-    """Bytes that take Python to make, kept by key so that each is made once."""
-
-    _MOST = 200_000
-
-    def __init__(self) -> None:
-        self._made: dict[int, bytes] = {}
-
-    def pieces(self, keys: Array, make: Callable[[int], bytes]) -> Pieces:
-        """`make` is given a row. What it makes for key 0 is not kept."""
-        if len(self._made) > self._MOST:
-            self._made = {}
-        made, unkeyed = self._made, (keys == 0).nonzero()[0]
-        unique, inverse = np.unique(keys, return_inverse=True)
-        rows = np.empty(len(unique), np.intp)
-        rows[inverse] = np.arange(len(keys))
-        strings = [
-            made[key] if key in made else made.setdefault(key, make(row) if key else b"")
-            for key, row in zip(unique.tolist(), rows.tolist(), strict=True)
-        ]
-        inverse[unkeyed] = np.arange(len(unkeyed)) + len(strings)
-        return Pieces.of([*strings, *map(make, unkeyed.tolist())]).take(inverse)
 
 
 def tag_keys(column: Column, tags: Array) -> Array:

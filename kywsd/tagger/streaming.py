@@ -24,7 +24,7 @@ MAX_UNCUT_CHARACTERS = 2_000_000
 """The longest stretch of a line in which the model finds no cut."""
 _MARGIN = 1024
 """In grapheme clusters. Further than any feature or listed word reaches, even through another word."""
-LONG_TEXT = 8 * BATCH_CHARACTERS
+LONG_TEXT = 256_000
 """A longer string is tagged in windows, even when it is given whole."""
 
 

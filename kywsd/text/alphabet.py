@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array, bounds_of, constant, owners_of
 from kywsd.text.batch import Batch
 from kywsd.text.lazy import lazy
 
@@ -43,6 +43,13 @@ _TYPE_CLASSES = {
 _VENDOR_VARIANTS = {"~": "〜", "～": "〜", "−": "-", "―": "—"}
 
 
+_TYPE_SHIFT, _LINE_FEED = constant(TYPE_SHIFT, np.uint32), constant(ord("\n"), np.uint32)
+
+
+def types_of(symbols: Array) -> Array:
+    return (symbols >> _TYPE_SHIFT).astype(np.uint8)
+
+
 class Encoded(NamedTuple):
     """A batch by *position*. Padding comes first, and stands in for each LF."""
 
@@ -57,7 +64,7 @@ class Encoded(NamedTuple):
 
     @property
     def types(self) -> Array:
-        return (self.symbols >> TYPE_SHIFT).astype(np.uint8)
+        return types_of(self.symbols)
 
     def spell(self, start: int, end: int) -> str:
         """The normalised text of a span, with padding as LF."""
@@ -102,7 +109,7 @@ class Alphabet:
     def encode(self, batch: Batch, padding: int) -> Encoded:
         """With `padding` symbols around each line, no window of that width sees another line."""
         symbols, gaps = self._symbols.take(batch.codes, mode="clip"), batch.gaps
-        line_feeds = (batch.codes == ord("\n")).nonzero()[0]
+        line_feeds = (batch.codes == _LINE_FEED).nonzero()[0]
         copies = np.ones(len(symbols) + 1, np.intp)
         if symbols.max(initial=0) >= _CLUSTERING:
             continuing = self._join_clusters(batch, symbols)
@@ -114,7 +121,7 @@ class Alphabet:
                 gaps[continuing] = JOIN
         # Index -1, the last LF, supplies the padding before the first line.
         copies[0] = copies[line_feeds + 1] = padding
-        offsets = np.arange(-1, len(symbols)).repeat(copies)
+        offsets = owners_of(bounds_of(copies)) - 1
         if not len(symbols):
             symbols, gaps = self._symbols[[ord("\n")]], None
         gaps = None if gaps is None else gaps.take(offsets)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from kywsd.text.caching import gather
+
 Array = NDArray[Any]
 Item = TypeVar("Item")
 
@@ -25,24 +27,42 @@ class Ragged(NamedTuple):
     """Range i is `items[bounds[i]:bounds[i + 1]]`."""
 
 
+def constant(value: int, dtype: type = np.intp) -> Array:
+    """An operand that NumPy need not convert, which halves the time of a call on small arrays."""
+    return np.array(value, dtype)
+
+
+ZERO, ONE = constant(0), constant(1)
+
+
 def bounds_of(counts: Array) -> Array:
     """Where each row starts, and then where the last one ends."""
     bounds = np.zeros(len(counts) + 1, np.intp)
-    counts.cumsum(out=bounds[1:])
+    np.add.accumulate(counts, 0, np.intp, bounds[1:])
     return bounds
+
+
+def owners_of(bounds: Array) -> Array:
+    """The row of each item. Unlike `repeat`, this has no branch for the processor to guess wrong."""
+    return np.add.accumulate(np.bincount(bounds[1:], minlength=1)[:-1])
 
 
 def ranges(starts: Array, counts: Array) -> Ragged:
     """`range(start, start + count)` for each pair."""
     bounds = bounds_of(counts)
-    owners = np.arange(len(counts)).repeat(counts)
+    owners = owners_of(bounds)
     return Ragged(np.arange(len(owners)) + (starts - bounds[:-1]).take(owners), owners, bounds)
 
 
 def rows_of(bounds: Array, rows: Array) -> Ragged:
     """The flat indexes of some rows of a ragged array with these bounds."""
-    starts = bounds.take(rows).astype(np.intp)
-    return ranges(starts, bounds[1:].take(rows) - starts)
+    return ranges(*extents(bounds, rows))
+
+
+def extents(bounds: Array, rows: Array) -> tuple[Array, Array]:
+    """Where some rows of a ragged array start, and how many items they have."""
+    starts = gather(bounds, rows).astype(np.intp)
+    return starts, bounds[1:].take(rows).astype(np.intp) - starts
 
 
 def numbered(items: Iterable[Item]) -> tuple[Array, list[Item]]:

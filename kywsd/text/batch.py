@@ -13,8 +13,8 @@ from kywsd.text.annotation import CUT, MAX_LEVELS, Annotation, Tags, check_level
 from kywsd.text.arrays import Array, bounds_of, numbered
 from kywsd.text.chunks import Chunked
 
-BATCH_CHARACTERS = 32_000
-"""Large enough that a table's rows are used many times while they are in the processor's cache."""
+BATCH_CHARACTERS = 90_000
+"""Enough to repay reading the model's tables into the processor's cache, which each batch must do anew."""
 
 # Once a block this large has been freed, glibc keeps freed memory instead of returning it to the system
 # and faulting it in again for every batch, which costs a quarter of the time. The block is never touched.

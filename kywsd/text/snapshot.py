@@ -34,7 +34,7 @@ def snapshot(tagged: Tagged, tokens: range, gap_confidences: list[float], spans:
         starts=own.starts - start,
         ends=own.ends - start,
         ends_line=own.ends_line,
-        known=own.known,
+        known=own.known().copy,
         words=numbers,
         columns=columns,
         lexicon=Lexicon(np.zeros_like(numbers).copy, entries.__getitem__, glosses.__getitem__, level),

@@ -79,9 +79,10 @@ class Column:
             starts, counts, tags, confidences = self.ranking
             return Ranking(starts.take(tokens), counts.take(tokens), tags, confidences)
 
-        return replace(
-            self, tags=self.tags.take(tokens), find_sources=lambda: self.sources[tokens], rank=rank
-        )
+        return self._with(self.tags.take(tokens), lambda: self.sources[tokens], rank)
+
+    def _with(self, tags: Array, find_sources: Callable[[], Array], rank: Callable[[], Ranking]) -> Column:
+        return Column(tags, self.pool, self.extra, find_sources, rank, self.predicted)
 
     def renamed(self, tokens: Array, new_tags: Array) -> Column:
         """Pass the tags and candidates of some tokens through the table `new_tags`."""
@@ -94,7 +95,7 @@ class Column:
             ranking.tags[items] = new_tags.take(ranking.tags.take(items))
             return ranking
 
-        return replace(self, tags=tags, rank=rank)
+        return self._with(tags, self.find_sources, rank)
 
     def overwritten(self, tokens: Array, answers: Ranking, source: int) -> Column:
         """Replace all that is said of some tokens. Each has at least one new candidate."""
@@ -113,7 +114,7 @@ class Column:
             candidates = np.concatenate((old.tags, answers.tags))
             return Ranking(starts, counts, candidates, np.concatenate((old.confidences, answers.confidences)))
 
-        return replace(self, tags=tags, find_sources=find_sources, rank=rank)
+        return self._with(tags, find_sources, rank)
 
     def overwritten_by_name(self, answers: dict[int, list[tuple[str, float]]], source: int) -> Column:
         """As `overwritten`, from each token's (tag, confidence) pairs. The tags may be new to the model."""
@@ -186,8 +187,8 @@ class Tagged:
     ends: Array
     ends_line: Array
     """Whether each token is an LF."""
-    known: Array
-    """Whether the model's vocabulary has the token's word."""
+    known: Callable[[], Array]
+    """Whether the model's vocabulary has each token's word."""
     words: Array
     """Each token's word in `lexicon`, or -1 for a desinence."""
     columns: list[Column]
@@ -200,14 +201,18 @@ class Tagged:
     """In all of `text`, whichever tokens are taken."""
 
     def take(self, tokens: Array) -> Tagged:
-        return replace(
-            self,
+        return Tagged(
+            text=self.text,
             starts=self.starts.take(tokens),
             ends=self.ends.take(tokens),
             ends_line=self.ends_line.take(tokens),
-            known=self.known.take(tokens),
+            known=lambda: self.known().take(tokens),
             words=self.words.take(tokens),
             columns=[column.take(tokens) for column in self.columns],
+            lexicon=self.lexicon,
+            gap_confidences=self.gap_confidences,
+            line_offset=self.line_offset,
+            find_expressions=self.find_expressions,
         )
 
     @lazy

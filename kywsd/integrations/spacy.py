@@ -124,11 +124,12 @@ def _cuts_of(doc: Doc) -> Annotation:
 
 def _annotated(doc: Doc, sentence: views.Sentence) -> Doc:
     starts = set(doc.to_array(IDX).tolist())
+    extensions: dict[Any, Any] = doc.user_data
     for word in sentence:
         if word.sense is not None and (start := word.start) in starts:
             for name in _TOKEN_ATTRIBUTES:
                 # Where `token._` keeps them, in memory and in saved documents.
-                doc.user_data["._.", name, start, None] = getattr(word, name)
+                extensions["._.", name, start, None] = getattr(word, name)
     spans = []
     for expression in sentence.expressions:
         if (span := doc.char_span(expression.start, expression.end, label=expression.lemma)) is not None:

@@ -11,6 +11,7 @@ from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 import kywsd
 from benchmarks.speed.commands import ambiguous_words
@@ -48,9 +49,17 @@ def server(bench: Bench) -> Iterator[Row]:
             if address is None:
                 raise SystemExit("the server did not start")
             bodies = [json.dumps({"text": part}) for part in _documents(sample.lines, _REQUEST_CHARACTERS)]
-            work = call(partial(_post, int(address[1]), bodies), clock=partial(_cpu_seconds, process.pid))
-            job = f"`POST /api/tag`, {_REQUEST_CHARACTERS:,} characters a request"
-            yield from bench.against_plain(text, {job: Reading(work, sample.characters)})
+            posting = partial(_post, int(address[1]), bodies)
+            answers = list(map(json.loads, posting()))
+            readings = {
+                f"`POST /api/tag`, {_REQUEST_CHARACTERS:,} characters a request": Reading(
+                    call(posting, clock=partial(_cpu_seconds, process.pid)), sample.characters
+                ),
+                "`json.dumps` alone, on those answers": sample.call(
+                    lambda _: (json.dumps(answer, ensure_ascii=False) for answer in answers)
+                ),
+            }
+            yield from bench.against_plain(text, readings)
         finally:
             process.terminate()
 
@@ -69,7 +78,10 @@ def integrations(bench: Bench) -> Iterator[Row]:
     vocab = spacy.blank("xx").vocab
     tokenizer, senses = Tokenizer(vocab), Senses(None, None)
     docs = list(tokenizer.pipe(sample.lines))
-    words = [[token.text for token in doc] for doc in docs]
+    fields = {"words": "text", "tags": "tag_", "pos": "pos_", "lemmas": "lemma_"}
+    given: list[dict[str, Any]] = [
+        {key: [getattr(token, name) for token in doc] for key, name in fields.items()} for doc in docs
+    ]
     readings = {
         "scikit-learn `Featurizer`": sample.call(Featurizer().transform),
         f"scikit-learn `Analyzer`, {_DOCUMENT_CHARACTERS:,} characters a call": documents.call(
@@ -77,8 +89,8 @@ def integrations(bench: Bench) -> Iterator[Row]:
         ),
         "spaCy tokenizer": sample.call(tokenizer.pipe),
         "spaCy component": sample.call(lambda _: senses.pipe(docs)),
-        "spaCy alone, making a `Doc` of given words": sample.call(
-            lambda _: (spacy.tokens.Doc(vocab, own) for own in words)
+        "spaCy alone, making a `Doc` of given words and tags": sample.call(
+            lambda _: (spacy.tokens.Doc(vocab, **own) for own in given)
         ),
     }
     source = bench.folder / "texts"
@@ -108,14 +120,16 @@ def _documents(lines: list[str], characters: int) -> list[str]:
     return ["\n".join(batch) for batch in in_batches(lines, characters)]
 
 
-def _post(port: int, bodies: list[str]) -> None:
+def _post(port: int, bodies: list[str]) -> list[bytes]:
+    answers = []
     with closing(HTTPConnection(_LOOPBACK, port)) as connection:
         for body in bodies:
             connection.request("POST", "/api/tag", body, {"Content-Type": "application/json"})
             response = connection.getresponse()
-            answer = response.read()
+            answers.append(response.read())
             if response.status != 200:
-                raise SystemExit(answer.decode())
+                raise SystemExit(answers[-1].decode())
+    return answers
 
 
 def _cpu_seconds(pid: int) -> float:

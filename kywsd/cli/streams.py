@@ -12,7 +12,6 @@ from typing import cast
 
 from kywsd.errors import KywsdError
 from kywsd.formats.lines import codec_name, open_bytes
-from kywsd.text.batch import BATCH_CHARACTERS
 
 Send = Callable[[bytes | memoryview], object]
 
@@ -30,9 +29,7 @@ def open_input(path: str | None) -> Iterator[tuple[io.BufferedIOBase, str]]:
             yield stream, path
 
 
-def with_pauses(
-    pieces: Iterator[str], stream: io.BufferedIOBase, size: int = BATCH_CHARACTERS
-) -> Iterator[str]:
+def with_pauses(pieces: Iterator[str], stream: io.BufferedIOBase, size: int) -> Iterator[str]:
     """Joins pieces up to about `size`, and adds an empty one whenever reading the next might have to wait.
 
     If `pieces` fails, those before the failure are yielded first.

@@ -27,11 +27,10 @@ from kywsd.engine.analysis import Options
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text, split_lines
-from kywsd.formats.pieces import Pieces
-from kywsd.formats.writer import Style, Writer
+from kywsd.formats.writer import Output, Style, Writer
 from kywsd.storage.model_file import model_path, read_model
 from kywsd.tagger.expressions import bundled_finder, find_expressions
-from kywsd.tagger.streaming import Job, in_batches, tag_batch, tagging_jobs
+from kywsd.tagger.streaming import Job, batch_size, in_batches, tag_batch, tagging_jobs
 from kywsd.tagger.threads import default_threads, in_order
 from kywsd.text.chunks import Chunked
 from kywsd.text.tagged import UNKNOWN_TAG, Tagged
@@ -125,22 +124,20 @@ def run(words: list[str]) -> None:
         open_input(source) as (stream, name),
         open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
     ):
-        pieces = with_pauses(read_text(stream, name, encoding), stream)
+        pieces = with_pauses(read_text(stream, name, encoding), stream, batch_size(options))
         if input_format == "raw":
             jobs = tagging_jobs(model, pieces, options, name)
             rendering = (job and partial(_render, job, writer) for job in jobs)
             results = in_order(rendering, arguments.threads or default_threads())
         else:
             annotated = _tag_annotated(model, pieces, name, input_format, arguments, options)
-            results = ((tagged, None) for tagged in annotated)
-        for tagged, sections in results:
-            for data in writer.write(tagged, sections):
-                send(data)
+            results = map(writer.write, annotated)
+        for data in chain.from_iterable(results):
+            send(data)
 
 
-def _render(job: Job, writer: Writer) -> tuple[Tagged, list[Pieces] | None]:
-    tagged = job()
-    return tagged, None if writer.counts_lines else writer.sections(tagged)
+def _render(job: Job, writer: Writer) -> Output:
+    return writer.write(job())
 
 
 def _plan(model: Model, arguments: Arguments) -> tuple[str, Options]:
@@ -168,7 +165,8 @@ def writer_for(model: Model, form: str, style: Style) -> Writer:
 
 
 def options_for(writer: Writer, options: Options) -> Options:
-    return options._replace(whole=options.whole or writer.whole_words, expressions=find_expressions)
+    whole = options.whole or writer.whole_words
+    return options._replace(whole=whole, expressions=find_expressions, batch_share=writer.batch_share)
 
 
 def _tag_annotated(
@@ -197,5 +195,5 @@ def _tag_annotated(
 
     sentences = parse_chunks(lines(), form, delimiters_of(arguments))
     for first in sentences:
-        for batch in in_batches(chain([first], until_input_runs_dry(sentences))):
+        for batch in in_batches(chain([first], until_input_runs_dry(sentences)), batch_size(options)):
             yield from tag_batch(model, batch, options)

@@ -36,6 +36,8 @@ class Options(NamedTuple):
     """For each such word; 0 for all."""
     expressions: Callable[[Analysis], ExpressionSpans] | None = None
     """Finds whole expressions, if a caller asks for them."""
+    batch_share: float = 1.0
+    """Of the usual batch, where text comes as a stream."""
 
 
 class Analysis:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from kywsd.formats.memo import Memo
 from kywsd.formats.numbers import decimals, integers
 from kywsd.formats.pieces import Mark, Pieces, join, slices
-from kywsd.formats.writer import Style, Writer, entry_keys, lists, sense_and_gloss, tag_keys
+from kywsd.formats.writer import Output, Style, Writer, entry_keys, lists, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import NO_TAG, SOURCES, Column, Tagged
 
@@ -31,6 +30,8 @@ def _escape(character: re.Match[str]) -> str:
 
 
 class JsonlWriter(Writer):
+    batch_share = 0.25
+
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self.escapes = _ESCAPES
@@ -38,11 +39,10 @@ class JsonlWriter(Writer):
         self._continues_list = False
         """Whether the unfinished line has had an expression."""
 
-    def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
-        if self.style.expressions and len(tagged.starts):
-            *others, expressions = sections or self.sections(tagged)
-            sections = [*others, self._continued(expressions, tagged.ends_line)]
-        return super().write(tagged, sections)
+    def arranged(self, sections: list[Pieces], ends_line: Array) -> Output:
+        if self.style.expressions:
+            sections = [*sections[:-1], self._continued(sections[-1], ends_line)]
+        yield from super().arranged(sections, ends_line)
 
     def _continued(self, expressions: Pieces, ends_line: Array) -> Pieces:
         """Only here, in order of input, is it known whether a long line's list needs a comma to go on."""

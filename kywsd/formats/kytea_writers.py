@@ -87,6 +87,8 @@ class TagsWriter(FullWriter):
 class ConfWriter(FullWriter):
     """The full line with all candidates, the gaps' confidences, each level's, and an empty line."""
 
+    batch_share = 0.5
+
     def sections(self, tagged: Tagged) -> list[Pieces]:
         is_word = ~tagged.ends_line
         lines: list[Parts] = [[self.surfaces(tagged), *self.tags(tagged)], [self._gaps(tagged)]]
@@ -118,6 +120,8 @@ class ConfWriter(FullWriter):
 class PartWriter(FullWriter):
     """Characters alternate with marks. Shows each candidate whose confidence is above 0."""
 
+    batch_share = 0.5
+
     def __init__(self, style: Style) -> None:
         super().__init__(style)
         self.escapes, self.deftag = _backslashed("\\", *style.delimiters[1:]), b""
@@ -147,7 +151,7 @@ class PartWriter(FullWriter):
 class EdaWriter(Writer):
     """A header for each line, then a row for each word, with the next word as its head."""
 
-    counts_lines = True
+    counts_lines, batch_share = True, 0.5
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

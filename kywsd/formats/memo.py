@@ -11,7 +11,7 @@ from kywsd.formats.pieces import Pieces
 from kywsd.text.arrays import Array
 from kywsd.text.caching import gather
 
-_POOL_BYTES = 8 << 20
+_POOL_BYTES = 4 << 20
 """When the pool is full, all is forgotten."""
 _SLOT_BITS = 17
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)

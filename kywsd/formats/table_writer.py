@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 import numpy as np
 
 from kywsd.formats.memo import Memo
 from kywsd.formats.pieces import Mark, Pieces, join, slices
-from kywsd.formats.writer import Style, Writer, entry_keys, sense_and_gloss, tag_keys
+from kywsd.formats.writer import Output, Style, Writer, entry_keys, sense_and_gloss, tag_keys
 from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.tagged import NO_TAG, Column, Tagged
 from kywsd.text.width import width
@@ -48,7 +47,7 @@ def _hundredths() -> Pieces:
 
 
 class TableWriter(Writer):
-    whole_words = True
+    whole_words, batch_share = True, 0.3
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)
@@ -57,10 +56,10 @@ class TableWriter(Writer):
             b"".join(map(_cell, _HEADER, _HEADER.values())) + _cell("conf", _CONFIDENCE) + b"gloss\n"
         )
 
-    def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
+    def arranged(self, sections: list[Pieces], ends_line: Array) -> Output:
         header, self._header = self._header, b""
         yield header
-        yield from super().write(tagged, sections)
+        yield from super().arranged(sections, ends_line)
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         size, level, is_word = len(tagged.starts), tagged.lexicon.sense_level, ~tagged.ends_line

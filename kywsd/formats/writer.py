@@ -14,6 +14,8 @@ from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.strings import StringPool
 from kywsd.text.tagged import NO_SENSE, NO_TAG, UNKNOWN_TAG, Column, Tagged
 
+Output = Iterator[bytes | memoryview]
+
 _SPOOL_BYTES = 1 << 20
 
 
@@ -37,7 +39,9 @@ class Writer:
     """
 
     counts_lines = False
-    """Whether `sections` too must be called in order, rather than from any thread."""
+    """Whether `sections` must be called in order, rather than from any thread."""
+    batch_share = 1.0
+    """Of the usual batch. A format that writes much for each character takes less, to save memory."""
     whole_words = False
     """Whether the format needs stems joined to their desinences."""
 
@@ -50,15 +54,23 @@ class Writer:
     def sections(self, tagged: Tagged) -> list[Pieces]:
         raise NotImplementedError
 
-    def write(self, tagged: Tagged, sections: list[Pieces] | None = None) -> Iterator[bytes | memoryview]:
-        """Call in order of input. If a line spans several calls, its later sections wait on disk."""
+    def write(self, tagged: Tagged) -> Output:
+        """Any thread may call this, but the results must be read in order of input."""
         if not len(tagged.starts):
-            return
-        sections = sections or self.sections(tagged)
+            return iter(())
+        if self.counts_lines:
+            return self._write_when_read(tagged)
+        return self.arranged(self.sections(tagged), tagged.ends_line)
+
+    def _write_when_read(self, tagged: Tagged) -> Output:
+        yield from self.arranged(self.sections(tagged), tagged.ends_line)
+
+    def arranged(self, sections: list[Pieces], ends_line: Array) -> Output:
+        """Line after line. If a line spans several calls, its later sections wait on disk."""
         if len(sections) == 1:
             yield sections[0].data
             return
-        line_bounds = np.concatenate(([0], tagged.ends_line.nonzero()[0] + 1, [len(tagged.starts)]))
+        line_bounds = np.concatenate(([0], ends_line.nonzero()[0] + 1, [len(ends_line)]))
         parts = []
         for section in sections:
             edges, data = bounds_of(section.lengths).take(line_bounds).tolist(), section.data
@@ -68,7 +80,7 @@ class Writer:
             yield from self._spool(lines.pop(0))
             yield from self._empty_spools()
         yield b"".join([part for line in lines for part in line])
-        if not tagged.ends_line[-1]:
+        if not ends_line[-1]:
             yield from self._spool(unfinished)
 
     def _spool(self, parts: tuple[memoryview, ...]) -> Iterator[memoryview]:

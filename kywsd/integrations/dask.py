@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kywsd.cli.streams import with_pauses
 from kywsd.cli.tag import options_for, writer_for
 from kywsd.engine.analysis import Options
 from kywsd.errors import InputError, UsageError
@@ -14,7 +15,7 @@ from kywsd.formats.lines import PathLike, open_bytes, read_text
 from kywsd.formats.writer import Style
 from kywsd.storage.atomic import replacing
 from kywsd.tagger.default import default_tagger
-from kywsd.tagger.streaming import tag_text
+from kywsd.tagger.streaming import batch_size, tag_text
 from kywsd.tagger.tagger import Tagger
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ def _tag_file(source: Path, target: Path, pickled: bytes, out: str, whole: bool,
     options = options_for(writer, Options(whole=whole, most_guesses=writer.style.tagmax))
     target.parent.mkdir(parents=True, exist_ok=True)
     with open_bytes(source) as stream, replacing(target) as output:
-        for tagged in tag_text(model, read_text(stream, str(source), encoding), options, str(source)):
+        pieces = with_pauses(read_text(stream, str(source), encoding), stream, batch_size(options))
+        for tagged in tag_text(model, pieces, options, str(source)):
             output.writelines(writer.write(tagged))
     return target

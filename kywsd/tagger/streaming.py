@@ -28,6 +28,10 @@ LONG_TEXT = 256_000
 """A longer string is tagged in windows, even when it is given whole."""
 
 
+def batch_size(options: Options) -> int:
+    return int(BATCH_CHARACTERS * options.batch_share)
+
+
 def in_batches(lines: Iterable[Line], size: int = BATCH_CHARACTERS) -> Iterator[list[Line]]:
     """If `lines` fails, those before the failure are yielded first."""
     batch: list[Line] = []
@@ -63,12 +67,11 @@ def tagging_jobs(
     def analyse(text: str, _: int) -> Analysis:
         return Analysis(model, Batch(text), options)
 
-    window, line = _Window(analyse), 1
+    window, line = _Window(analyse, options), 1
     for piece in pieces:
         if not piece:
             yield None
-        for start in range(0, len(piece), 2 * BATCH_CHARACTERS):
-            part = piece[start : start + 2 * BATCH_CHARACTERS]
+        for part in window.parts(piece):
             yield from window.feed(part)
             line += part.count("\n")
             if len(window.text) > MAX_UNCUT_CHARACTERS + 4 * _MARGIN and not (yield from window.advance()):
@@ -87,25 +90,30 @@ def tag_batch(model: Model, lines: Sequence[Annotation | Chunked], options: Opti
     def analyse(text: str, offset: int) -> Analysis:
         return Analysis(model, Batch.of([last.excerpt(offset, offset + len(text) - 1)]), options)
 
-    window, text = _Window(analyse), last.text + "\n"
-    for start in range(0, len(text), 2 * BATCH_CHARACTERS):
-        yield from (job() for job in window.feed(text[start : start + 2 * BATCH_CHARACTERS]))
+    window = _Window(analyse, options)
+    for part in window.parts(last.text + "\n"):
+        yield from (job() for job in window.feed(part))
 
 
 class _Window:
     """The unfinished line: some context that has been answered, then text that has not."""
 
-    def __init__(self, analyse: Callable[[str, int], Analysis]) -> None:
+    def __init__(self, analyse: Callable[[str, int], Analysis], options: Options) -> None:
         """`analyse` takes some text that ends in LF, and where in its line it starts."""
         self.analyse, self.text = analyse, ""
         self.answered = self.line_offset = 0
-        self.next_try = 2 * BATCH_CHARACTERS
+        self.size = self.next_try = batch_size(options)
+
+    def parts(self, text: str) -> Iterator[str]:
+        """Of even length, and none far above the size of a batch."""
+        step = -(-len(text) // max(1, round(len(text) / self.size)))
+        return (text[start : start + step] for start in range(0, len(text), step or 1))
 
     def feed(self, piece: str) -> Iterator[Job]:
         end = piece.rfind("\n") + 1
         if end:
             yield partial(self._finish, self.text + piece[:end], self.answered, self.line_offset)
-            self.text, self.answered, self.line_offset, self.next_try = "", 0, 0, 2 * BATCH_CHARACTERS
+            self.text, self.answered, self.line_offset, self.next_try = "", 0, 0, self.size
         self.text += piece[end:]
         if len(self.text) >= self.next_try:
             yield from self.advance()
@@ -132,7 +140,7 @@ class _Window:
             self.line_offset += end - self.answered
             self.text, self.answered = self.text[context:], end - context
         # Doubling keeps the time linear when a word is longer than the window.
-        self.next_try = max(2 * BATCH_CHARACTERS, 2 * len(self.text))
+        self.next_try = max(self.size, 2 * len(self.text))
         return has_progress
 
     def _finish(self, text: str, answered: int, line_offset: int) -> Tagged:

@@ -15,7 +15,7 @@ from kywsd.text.lazy import lazy
 
 _RECORDS_PER_BLOCK = 128
 _MAX_BLOCK_BYTES = 1 << 20
-_CACHED_BLOCKS = 4096
+_CACHED_BLOCKS = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,21 +78,22 @@ class Records:
         return Records(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds_of(sizes)))
 
     @lazy
-    def _blocks(self) -> dict[int, list[bytes]]:
+    def _blocks(self) -> dict[int, bytes]:
         return {}
 
     def __getitem__(self, number: int) -> str:
         block, index = divmod(number, _RECORDS_PER_BLOCK)
         if not 0 <= block < len(self.bounds) - 1:
             return ""
-        records = self._blocks.get(block)
-        if records is None:
+        text = self._blocks.get(block)
+        if text is None:
             if len(self._blocks) >= _CACHED_BLOCKS:
                 self._blocks.clear()
             compressed = self.data[self.bounds[block] : self.bounds[block + 1]].tobytes()
             try:
-                records = zlib.decompressobj().decompress(compressed, _MAX_BLOCK_BYTES).split(b"\n")
+                text = zlib.decompressobj().decompress(compressed, _MAX_BLOCK_BYTES)
             except zlib.error as error:
                 raise ModelError(f"the model's dictionary is damaged: {error}") from None
-            self._blocks[block] = records
+            self._blocks[block] = text
+        records = text.split(b"\n", index + 1)
         return records[index].decode(errors="replace") if index < len(records) else ""

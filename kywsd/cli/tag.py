@@ -119,7 +119,8 @@ def run(words: list[str]) -> None:
     style = Style(delimiters_of(arguments), arguments.deftag, arguments.unktag, arguments.tagmax, lemmas)
     writer = writer_for(model, arguments.out, style)
     input_format, options = _plan(model, arguments)
-    options = options_for(writer, options)
+    threads = (arguments.threads or default_threads()) if input_format == "raw" else 1
+    options = options_for(writer, options, threads)
     with (
         open_input(source) as (stream, name),
         open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
@@ -128,7 +129,7 @@ def run(words: list[str]) -> None:
         if input_format == "raw":
             jobs = tagging_jobs(model, pieces, options, name)
             rendering = (job and partial(_render, job, writer) for job in jobs)
-            results = in_order(rendering, arguments.threads or default_threads())
+            results = in_order(rendering, threads)
         else:
             annotated = _tag_annotated(model, pieces, name, input_format, arguments, options)
             results = map(writer.write, annotated)
@@ -164,9 +165,9 @@ def writer_for(model: Model, form: str, style: Style) -> Writer:
     return writer
 
 
-def options_for(writer: Writer, options: Options) -> Options:
-    whole = options.whole or writer.whole_words
-    return options._replace(whole=whole, expressions=find_expressions, batch_share=writer.batch_share)
+def options_for(writer: Writer, options: Options, threads: int = 1) -> Options:
+    whole, share = options.whole or writer.whole_words, writer.batch_shares[threads > 1]
+    return options._replace(whole=whole, expressions=find_expressions, batch_share=share)
 
 
 def _tag_annotated(

@@ -14,7 +14,7 @@ import numpy as np
 
 from kywsd.engine.hashing import KeyIndex, salt, scramble
 from kywsd.engine.level import Level
-from kywsd.engine.lexicon import Note, to_hiragana
+from kywsd.engine.lexicon import Note, gloss_of, to_hiragana
 from kywsd.engine.words import Words
 from kywsd.text.arrays import Array, ranges
 from kywsd.text.strings import Records, StringPool
@@ -132,13 +132,10 @@ class ExpressionFinder:
 
     def _entry(self, headword: int, level: Level) -> ExpressionEntry:
         lemma, hint, *numbers = self.spellings[headword].split("\t")
-        ids = [f"{self.entries[headword]}-{number}" for number in numbers]
+        ids = [f"{self.entries.item(headword)}-{number}" for number in numbers]
         tags = [_tag_of(level.tags, s, int(hint) + int(n) - 1) for s, n in zip(ids, numbers, strict=True)]
-        notes = [Note.of(level, tag) for tag in tags]
-        reading = to_hiragana(lemma) if _is_kana(lemma) else notes[0].reading(lemma)
-        senses = tuple(
-            ExpressionSense(sense, note.gloss or None) for sense, note in zip(ids, notes, strict=True)
-        )
+        reading = to_hiragana(lemma) if _is_kana(lemma) else Note.of(level, tags[0]).reading(lemma)
+        senses = tuple(map(ExpressionSense, ids, [gloss_of(level, tag) for tag in tags]))
         return ExpressionEntry(lemma, reading or None, senses)
 
 

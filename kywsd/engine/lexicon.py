@@ -30,14 +30,22 @@ class Note(NamedTuple):
 
     @classmethod
     def of(cls, level: Level, tag: int) -> Note:
-        gloss, *pairs = (level.notes[tag] if level.notes is not None else "").split("\t")
-        return cls(gloss, dict(zip(pairs[::2], pairs[1::2], strict=False)))
+        fields = iter(_record(level, tag).split("\t"))
+        return cls(next(fields), dict(zip(fields, fields, strict=False)))
 
     def record(self) -> str:
         return "\t".join([self.gloss, *(text for pair in self.readings.items() for text in pair)])
 
     def reading(self, spelling: str) -> str:
         return self.readings.get(spelling) or next(iter(self.readings.values()), "")
+
+
+def _record(level: Level, tag: int) -> str:
+    return "" if level.notes is None else level.notes[tag]
+
+
+def gloss_of(level: Level, tag: int) -> str | None:
+    return _record(level, tag).partition("\t")[0] or None
 
 
 def to_hiragana(text: str) -> str:
@@ -66,21 +74,21 @@ def lexicon_of(analysis: Analysis) -> Lexicon:
         return keys
 
     def entry(word: int) -> Entry:
-        row, reading = int(words.rows[word]), ""
+        row, reading = words.rows.item(word), ""
         if not row or model.morphology is None:
             surface = analysis.batch.text[analysis.starts[word] : analysis.ends[word]]
             lemma = unicodedata.normalize("NFKC", surface) if not row else words.spell(word)
         else:
-            lemma = model.morphology.lemma(words.spell(word), int(analysis.forms[word]))
+            lemma = model.morphology.lemma(words.spell(word), analysis.forms.item(word))
         if _KANA.fullmatch(lemma):
             return Entry(lemma, to_hiragana(lemma))
         if row and level is not None and model.levels[level].notes is not None:
-            reading = Note.of(model.levels[level], int(analysis.decision(level).tags[word])).reading(lemma)
+            reading = Note.of(model.levels[level], analysis.decision(level).tags.item(word)).reading(lemma)
         if row and not reading and model.morphology is not None:
             reading = model.morphology.reading(row)
         return Entry(lemma, reading or None)
 
     def gloss(tag: int) -> str | None:
-        return None if level is None else Note.of(model.levels[level], tag).gloss or None
+        return None if level is None else gloss_of(model.levels[level], tag)
 
     return Lexicon(keys, entry, gloss, level)

@@ -38,7 +38,7 @@ class Morphology:
     """Each word's row in `readings`, once the vocabulary has grown."""
 
     def lemma(self, word: str, form: int) -> str:
-        return word[: self.kept_lengths[form]] + self.lemma_endings[form] if form else word
+        return word[: self.kept_lengths.item(form)] + self.lemma_endings[form] if form else word
 
     def reading(self, row: int) -> str:
         return self.readings[row if self.reading_rows is None else int(self.reading_rows[row])]

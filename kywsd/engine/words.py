@@ -110,4 +110,8 @@ class Words:
         return _STYLES.take(sums[1:].take(last) - sums.take(first) + len(_STYLES) // 2, mode="clip")
 
     def spell(self, word: int) -> str:
-        return self.encoded.spell(self.starts[word], self.ends[word])
+        return self._text[self.starts.item(word) : self.ends.item(word)]
+
+    @lazy
+    def _text(self) -> str:
+        return self.encoded.spell(0, len(self.encoded.symbols))

@@ -30,7 +30,7 @@ def _escape(character: re.Match[str]) -> str:
 
 
 class JsonlWriter(Writer):
-    batch_share = 0.25
+    batch_shares = 0.5, 0.25
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)
@@ -145,12 +145,12 @@ class JsonlWriter(Writer):
     @staticmethod
     def _entry(tagged: Tagged, token: int) -> bytes:
         """From inside the lemma's quotes. A desinence is its own lemma, which is written already."""
-        lemma, reading = ("", None) if tagged.words[token] < 0 else tagged.entry(token)
+        lemma, reading = ("", None) if tagged.words.item(token) < 0 else tagged.entry(token)
         return f'{_quoted(lemma)[1:]},"reading":{_quoted(reading)},'.encode()
 
     def _sense_fields(self, tagged: Tagged, column: Column, tags: Array) -> Pieces:
         def fields(row: int) -> bytes:
-            sense, gloss = sense_and_gloss(tagged, column, int(tags[row]))
+            sense, gloss = sense_and_gloss(tagged, column, tags.item(row))
             return f'"sense":{_quoted(sense)},"gloss":{_quoted(gloss)},"confidence":'.encode()
 
         return self._senses.pieces(tag_keys(column, tags), fields)

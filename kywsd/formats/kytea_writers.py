@@ -34,10 +34,10 @@ class TokWriter(Writer):
     def sections(self, tagged: Tagged) -> list[Pieces]:
         return [self.line_of(tagged, [self.surfaces(tagged), *self.unknown_mark(tagged)])]
 
-    def line_of(self, tagged: Tagged, word: Parts, ending: bytes = b"\n") -> Pieces:
+    def line_of(self, tagged: Tagged, word: Parts) -> Pieces:
         """`word` must be empty for an LF."""
         between = Mark(self.wordbound, ~(tagged.starts_line | tagged.ends_line))
-        return join(len(tagged.starts), [between, *word, Mark(ending, tagged.ends_line)])
+        return join(len(tagged.starts), [between, *word, Mark(b"\n", tagged.ends_line)])
 
     def unknown_mark(self, tagged: Tagged) -> Parts:
         return (
@@ -61,6 +61,8 @@ class FullWriter(TokWriter):
         is_word, parts = ~tagged.ends_line, Parts()
         follows = is_word if first_bound else np.zeros_like(is_word)
         for column in tagged.columns:
+            if not column.predicted and not column.extra and not len(column.pool):
+                continue  # A skipped level, with nothing given.
             has_tag = (column.tags >= 0) & is_word
             shown = is_word if column.predicted and self.deftag else has_tag
             parts += [Mark(self.tagbound, shown & follows), *self.answers(column, is_word)]
@@ -87,26 +89,21 @@ class TagsWriter(FullWriter):
 class ConfWriter(FullWriter):
     """The full line with all candidates, the gaps' confidences, each level's, and an empty line."""
 
-    batch_share = 0.5
+    batch_shares = 1.0, 0.5
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
-        is_word = ~tagged.ends_line
-        lines: list[Parts] = [[self.surfaces(tagged), *self.tags(tagged)], [self._gaps(tagged)]]
+        is_word, size = ~tagged.ends_line, len(tagged.starts)
+        lines = [self.line_of(tagged, [self.surfaces(tagged), *self.tags(tagged)]), self._gaps(tagged)]
         for column in tagged.columns:
             if column.predicted:
-                ranking = column.ranking.top(self.style.tagmax)
+                ranking = column.top(self.style.tagmax)
                 confidences = lists(ranking.counts, self.elembound, [decimals(ranking.confidences)])
-                lines.append([confidences.only(is_word), Mark(b"0", is_word & (ranking.counts == 0))])
-        endings = [b"\n"] * (len(lines) - 1) + [b"\n\n"]
-        return [
-            join(len(is_word), [*parts, Mark(ending, tagged.ends_line)])
-            if number == 1
-            else self.line_of(tagged, parts, ending)
-            for number, (parts, ending) in enumerate(zip(lines, endings, strict=True))
-        ]
+                none = Mark(b"0", is_word & (ranking.counts == 0))
+                lines.append(self.line_of(tagged, [confidences.only(is_word), none]))
+        return [*lines, join(size, [Mark(b"\n", tagged.ends_line)])]
 
     def answers(self, column: Column, is_word: Array) -> Parts:
-        ranking = column.ranking.top(self.style.tagmax)
+        ranking = column.top(self.style.tagmax)
         return [lists(ranking.counts, self.elembound, [*self.names(column, ranking.tags)]).only(is_word)]
 
     def _gaps(self, tagged: Tagged) -> Pieces:
@@ -114,13 +111,14 @@ class ConfWriter(FullWriter):
         in_line, has_gap, bounds = _characters(tagged)
         values = np.nan_to_num(tagged.gap_confidences()[tagged.starts[0] : tagged.ends[-1]])
         numbers: Parts = [Mark(self.wordbound, has_gap & (in_line > 1)), decimals(values).only(has_gap)]
-        return join(len(values), numbers).merged(bounds)
+        line_feeds = Mark(b"\n", tagged.ends_line.repeat(np.diff(bounds)))
+        return join(len(values), [*numbers, line_feeds]).merged(bounds)
 
 
 class PartWriter(FullWriter):
     """Characters alternate with marks. Shows each candidate whose confidence is above 0."""
 
-    batch_share = 0.5
+    batch_shares = 1.0, 0.5
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)
@@ -151,7 +149,8 @@ class PartWriter(FullWriter):
 class EdaWriter(Writer):
     """A header for each line, then a row for each word, with the next word as its head."""
 
-    counts_lines, batch_share = True, 0.5
+    counts_lines = True
+    batch_shares = 1.0, 0.5
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

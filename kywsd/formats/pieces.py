@@ -84,7 +84,10 @@ def join(rows: int, columns: Sequence[Pieces | Mark]) -> Pieces:
     bounds = bounds_of(lengths)
     output = np.empty(bounds[-1] + lengths.max(initial=0), np.uint8)
     for part, longest in _even_parts(lengths, 0, rows):
-        _windows(output, longest)[bounds[part]] = _padded_rows(filled, part, longest)
+        if sum(isinstance(column, Pieces) for column in filled) > 1:
+            _windows(output, longest)[bounds[part]] = _padded_rows(filled, part, longest)
+        else:
+            _fill(output, bounds[part], filled, part)
     return Pieces(output, bounds[:-1], lengths)
 
 
@@ -106,18 +109,28 @@ def _even_parts(lengths: Array, start: int, stop: int) -> Iterator[tuple[slice, 
 
 
 def _padded_rows(columns: list[Pieces | Mark], part: slice, longest: int) -> Array:
-    """Some joined rows, as items of `longest` bytes."""
-    sizes = [int(c.lengths[part].max()) if isinstance(c, Pieces) else len(c.text) for c in columns]
-    rows, pitch = part.stop - part.start, longest + max(sizes)
-    padded, places = np.empty(rows * pitch, np.uint8), np.arange(0, rows * pitch, pitch)
-    for column, size in zip(columns, sizes, strict=True):
-        if isinstance(column, Mark):
-            _windows(padded, size)[places] = _windows(column.text, size)
-            places += size if column.where is None else column.lengths[part]
-        elif size:
-            _windows(padded, size)[places] = _windows(column.pool, size)[column.starts[part]]
-            places += column.lengths[part]
+    """Some joined rows, as items of `longest` bytes. They are made far apart, so none spills on the next."""
+    pitch = 2 * longest
+    padded = np.empty((part.stop - part.start) * pitch, np.uint8)
+    _fill(padded, np.arange(0, len(padded), pitch), columns, part)
     return _windows(padded, longest)[::pitch]
+
+
+def _fill(output: Array, places: Array, columns: list[Pieces | Mark], part: slice) -> None:
+    """Write some rows at these places. Marks come last, as they never spill."""
+    marks = []
+    for column in columns:
+        lengths = column.lengths[part] if column.lengths.ndim else column.lengths
+        if isinstance(column, Mark):
+            marks.append(
+                (column.text, places if column.where is None else places.compress(column.where[part]))
+            )
+        elif size := int(lengths.max()):
+            _windows(output, size)[places] = _windows(column.pool, size)[column.starts[part]]
+        places = places + lengths
+    for text, places in marks:
+        if len(places):
+            _windows(output, len(text))[places] = _windows(text, len(text))
 
 
 def _windows(data: Array | bytes, size: int) -> Array:

@@ -47,7 +47,8 @@ def _hundredths() -> Pieces:
 
 
 class TableWriter(Writer):
-    whole_words, batch_share = True, 0.3
+    whole_words = True
+    batch_shares = 0.5, 0.3
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

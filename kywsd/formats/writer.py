@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from kywsd.text.tagged import NO_SENSE, NO_TAG, UNKNOWN_TAG, Column, Tagged
 Output = Iterator[bytes | memoryview]
 
 _SPOOL_BYTES = 1 << 20
+_LINES_AT_ONCE = 200
 
 
 class Style(NamedTuple):
@@ -40,8 +41,8 @@ class Writer:
 
     counts_lines = False
     """Whether `sections` must be called in order, rather than from any thread."""
-    batch_share = 1.0
-    """Of the usual batch. A format that writes much for each character takes less, to save memory."""
+    batch_shares = 1.0, 1.0
+    """Of the usual batch, on one thread and on several. A verbose format takes less, to save memory."""
     whole_words = False
     """Whether the format needs stems joined to their desinences."""
 
@@ -79,7 +80,8 @@ class Writer:
         if self._spools and lines:
             yield from self._spool(lines.pop(0))
             yield from self._empty_spools()
-        yield b"".join([part for line in lines for part in line])
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            yield b"".join(chain.from_iterable(lines[start : start + _LINES_AT_ONCE]))
         if not ends_line[-1]:
             yield from self._spool(unfinished)
 

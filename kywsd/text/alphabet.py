@@ -68,7 +68,7 @@ class Encoded(NamedTuple):
 
     def spell(self, start: int, end: int) -> str:
         """The normalised text of a span, with padding as LF."""
-        return "".join([chr(symbol & CODE_MASK) for symbol in self.symbols[start:end].tolist()])
+        return (self.symbols[start:end] & CODE_MASK).astype("<u4").tobytes().decode("utf-32-le")
 
 
 @dataclass(frozen=True, eq=False)

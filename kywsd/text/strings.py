@@ -39,7 +39,7 @@ class StringPool:
         return len(self.bounds) - 1
 
     def __getitem__(self, number: int) -> str:
-        return self.data[self.bounds[number] : self.bounds[number + 1]].tobytes().decode()
+        return self.data[self.bounds.item(number) : self.bounds.item(number + 1)].tobytes().decode()
 
     def tolist(self) -> list[str]:
         data, bounds = self.data.tobytes(), self.bounds.tolist()
@@ -78,22 +78,26 @@ class Records:
         return Records(np.frombuffer(b"".join(blocks), np.uint8), narrowest(bounds_of(sizes)))
 
     @lazy
-    def _blocks(self) -> dict[int, bytes]:
+    def _blocks(self) -> dict[int, tuple[bytes, Array]]:
         return {}
 
     def __getitem__(self, number: int) -> str:
         block, index = divmod(number, _RECORDS_PER_BLOCK)
         if not 0 <= block < len(self.bounds) - 1:
             return ""
-        text = self._blocks.get(block)
-        if text is None:
-            if len(self._blocks) >= _CACHED_BLOCKS:
-                self._blocks.clear()
-            compressed = self.data[self.bounds[block] : self.bounds[block + 1]].tobytes()
-            try:
-                text = zlib.decompressobj().decompress(compressed, _MAX_BLOCK_BYTES)
-            except zlib.error as error:
-                raise ModelError(f"the model's dictionary is damaged: {error}") from None
-            self._blocks[block] = text
-        records = text.split(b"\n", index + 1)
-        return records[index].decode(errors="replace") if index < len(records) else ""
+        text, breaks = self._blocks.get(block) or self._open(block)
+        if index + 1 >= len(breaks):
+            return ""
+        return text[breaks.item(index) + 1 : breaks.item(index + 1)].decode(errors="replace")
+
+    def _open(self, block: int) -> tuple[bytes, Array]:
+        """Its text, with an LF before and after each record, and where those are."""
+        if len(self._blocks) >= _CACHED_BLOCKS:
+            self._blocks.clear()
+        compressed = self.data[self.bounds[block] : self.bounds[block + 1]].tobytes()
+        try:
+            text = b"\n%b\n" % zlib.decompressobj().decompress(compressed, _MAX_BLOCK_BYTES)
+        except zlib.error as error:
+            raise ModelError(f"the model's dictionary is damaged: {error}") from None
+        breaks = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0][: _RECORDS_PER_BLOCK + 1]
+        return self._blocks.setdefault(block, (text, breaks.astype(np.int32)))

@@ -18,6 +18,7 @@ STEM_SUFFIX, ENDING_SUFFIX = "-語幹", "-語尾"
 
 SOURCES = ("unknown", "classifier", "only candidate", "dictionary", "given")
 FROM_NOWHERE, FROM_CLASSIFIER, FROM_ONLY_CANDIDATE, FROM_DICTIONARY, FROM_INPUT = range(len(SOURCES))
+_NO_NAMES = StringPool.of([])
 
 
 class Ranking(NamedTuple):
@@ -58,6 +59,14 @@ class Column:
     def ranking(self) -> Ranking:
         return self.rank()
 
+    def top(self, limit: int) -> Ranking:
+        """`ranking.top`, kept for the next to ask."""
+        return self._tops.get(limit) or self._tops.setdefault(limit, self.ranking.top(limit))
+
+    @lazy
+    def _tops(self) -> dict[int, Ranking]:
+        return {}
+
     @property
     def confidences(self) -> Array:
         """That of each token's best candidate, or 0."""
@@ -65,11 +74,10 @@ class Column:
         return np.append(confidences, 0.0).take(np.where(counts, starts, -1))
 
     @classmethod
-    def empty(cls, size: int, pool: StringPool | None = None) -> Column:
+    def empty(cls, size: int) -> Column:
         zeros = np.zeros(size, np.intp)
         nothing = Ranking(zeros, zeros, zeros[:0], np.zeros(0))
-        pool = StringPool.of([]) if pool is None else pool
-        return cls(zeros + NO_TAG, pool, (), lambda: zeros, lambda: nothing, predicted=False)
+        return cls(zeros + NO_TAG, _NO_NAMES, (), lambda: zeros, lambda: nothing, predicted=False)
 
     def name(self, tag: int) -> str:
         return self.pool[tag] if tag < len(self.pool) else self.extra[tag - len(self.pool)]
@@ -227,10 +235,10 @@ class Tagged:
         return self.starts - np.maximum.accumulate(line_starts)
 
     def entry(self, token: int) -> Entry:
-        word = int(self.words[token])
+        word = self.words.item(token)
         if word < 0:
             return Entry(self.text[self.starts[token] : self.ends[token]], None)
-        key, entries = int(self._entry_keys[word]), self._entries
+        key, entries = self._entry_keys.item(word), self._entries
         if not key:
             return self.lexicon.entry(word)
         return entries.get(key) or entries.setdefault(key, self.lexicon.entry(word))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ DATA = Path(__file__).parents[1] / "tests" / "data"
 TEXT = (DATA / "format1.txt").read_text(encoding="utf-8")
 EDIT = struct.Struct("<HBHB")
 """Which value of the description, how to change it, where in its array, and to what."""
+
+CONVERTED = (DATA / "format2.mod").read_bytes()
 
 _HEADER = struct.Struct("<8sIIQQ")
 _MODEL = (DATA / "format1.mod").read_bytes()
@@ -102,10 +105,17 @@ def use_speller(path: Path) -> None:
     (report.as_text() + report.as_tsv() + report.as_html()).encode()
 
 
+_KINDS: list[tuple[Callable[[bytes], bytes], Callable[[Path], None]]] = [
+    (edited, use),
+    (edited_speller, use_speller),
+    (partial(edited, model=CONVERTED), use),
+]
+
+
 def use_edited(path: Path) -> None:
-    """The input's length picks one of the two kinds of model that a user can name. Both hold a parser."""
+    """The input's length picks one of the kinds of model that a user can name."""
     edits = path.read_bytes()
-    edit, run = (edited_speller, use_speller) if len(edits) % 2 else (edited, use)
+    edit, run = _KINDS[len(edits) % len(_KINDS)]
     path.write_bytes(edit(edits))
     run(path)
 

@@ -200,6 +200,15 @@ def test_explanations_sum_to_the_score(bundled, line):
 
 
 @given(lines)
+def test_a_digest_changes_no_score(text):
+    model = kywsd.load(DATA / "format2.mod").model
+    assert model.segmenter.digest is not None
+    analysis = Analysis(model, Batch(f"鳥の声{text}\n"))
+    inside = analysis.cutting.scores[model.padding + 1 : -model.padding]
+    assert inside.tolist() == list(gap_scores(model, analysis.encoded.symbols.tolist()))
+
+
+@given(lines)
 @example("国民の声を聞いて手を貸すと高かった本をかける間に" * 4 + "。声")
 def test_the_engine_agrees_with_the_scalar_scorer(bundled, text):
     model = bundled.model

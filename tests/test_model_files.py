@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 import kywsd
-from fuzz.model_targets import DATA, EDIT, TEXT, edited, edited_speller, use, use_speller
+from fuzz.model_targets import CONVERTED, DATA, EDIT, TEXT, edited, edited_speller, use, use_speller
 from kywsd.cli.main import main
 from kywsd.storage import model_file
 from kywsd.storage.model_file import bundled_model_path, deserialise, read_speller, write_model
@@ -34,17 +34,31 @@ def test_format_1_gives_what_it_always_did(path, form):
     assert path.read_bytes() == (DATA / f"format1.{form}").read_bytes()
 
 
+def test_format_2_gives_what_it_always_did(path):
+    assert (
+        main(["-model", str(DATA / "format2.mod"), "-out", "conf", str(DATA / "format1.txt"), str(path)]) == 0
+    )
+    assert path.read_bytes() == (DATA / "format2.conf").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "version"), [("format1.mod", 1), ("kytea.bin", 2)])
+def test_a_model_is_saved_in_the_oldest_format_that_holds_it(path, name, version):
+    kywsd.load(DATA / name).save(path)
+    assert struct.unpack_from("<I", path.read_bytes(), 8) == (version,)
+    assert (b"digest" in path.read_bytes()) == (version == 2)
+
+
 def test_a_spelling_model_of_format_1_still_opens():
     speller = read_speller(DATA / "format1-variants.mod")
     assert [group.spellings for group in speller.groups] == [["声", "こえ"]]
     assert speller.grades.tolist() == ["high"] and speller.counts.tolist() == [9, 5]
 
 
-def test_those_two_use_every_class_that_can_be_stored():
-    both = TINY + (DATA / "format1-variants.mod").read_bytes()
+def test_the_kept_models_use_every_class_that_can_be_stored():
+    kept = b"".join(path.read_bytes() for path in DATA.glob("format*.mod"))
     # An ExpressionFinder is read only from the file that comes with the code.
     names = {*model_file._CLASSES, *model_file._RARE_CLASSES} - {"ExpressionFinder"}
-    assert [name for name in names if f'{{"{name}":'.encode() not in both] == []
+    assert [name for name in names if f'{{"{name}":'.encode() not in kept] == []
 
 
 def test_a_model_round_trips(path):
@@ -85,7 +99,7 @@ def test_damage_to_the_bundled_model_is_seen():
         (TINY + b"\n", "damaged"),
         (TINY.replace(b"\r\n", b"\n"), "damaged"),
         (b"J" + TINY[1:], "damaged"),
-        (TINY[:8] + struct.pack("<I", 2) + TINY[12:], "newer"),
+        (TINY[:8] + struct.pack("<I", 3) + TINY[12:], "newer"),
         (TINY[:16] + struct.pack("<Q", 2**63 + 32) + TINY[24:], "damaged"),
         (TINY[:24] + struct.pack("<Q", 2**63) + TINY[32:], "truncated"),
         ("声/名詞\n".encode(), "not a kywsd or KyTea model"),
@@ -138,10 +152,11 @@ def test_a_valid_checksum_does_not_excuse_absurd_contents(old, new):
         tracemalloc.stop()
 
 
-def test_an_edited_model_is_refused_or_runs(path):
+@pytest.mark.parametrize("model", [TINY, CONVERTED], ids=["format 1", "format 2"])
+def test_an_edited_model_is_refused_or_runs(path, model):
     generator, refusals = random.Random(1), 0
     for _ in range(200):
-        path.write_bytes(edited(generator.randbytes(EDIT.size)))
+        path.write_bytes(edited(generator.randbytes(EDIT.size), model))
         try:
             use(path)
         except kywsd.KywsdError:

@@ -1,6 +1,7 @@
 """How tests/data/format1* were made: models with random weights that use every stored class.
 
 The files are a promise to users, so they are never made again. A new format gets new files.
+format2.mod is kytea.bin after `kywsd convert`.
 """
 
 import json

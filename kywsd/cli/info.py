@@ -9,7 +9,7 @@ from typing import Any
 
 from kywsd.cli.flags import MODEL_FLAG, Flag, parse_flags, refuse_overwriting
 from kywsd.engine.model import Model
-from kywsd.storage.model_file import FORMAT_VERSION, model_path, read_model
+from kywsd.storage.model_file import format_of, model_path, read_model
 
 USAGE = "usage: kywsd info [-model F | F] [-json]\nPrint a model's inventory, sources, licences and settings."
 
@@ -19,7 +19,7 @@ def run(words: list[str]) -> None:
     path = model_path(next(iter(arguments.positional), arguments.model))
     refuse_overwriting(None, [path])
     model = read_model(path)
-    facts = {"file": os.fspath(path), "format": FORMAT_VERSION, **model.card, "contents": _contents(model)}
+    facts = {"file": os.fspath(path), "format": format_of(model), **model.card, "contents": _contents(model)}
     print(json.dumps(facts, ensure_ascii=False, indent=2) if arguments.json else "\n".join(_outline(facts)))
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kywsd.engine.digest import Digest
 from kywsd.engine.hashing import SpanHasher, string_keys
-from kywsd.engine.vocabulary import SHORT, Vocabulary
+from kywsd.engine.vocabulary import SHORT, Matches, Vocabulary
 from kywsd.engine.weights import WeightTable
 from kywsd.text.alphabet import TYPE_LETTERS
 from kywsd.text.arrays import ONE, ZERO, Array, constant, ranges
@@ -43,6 +44,7 @@ class GapFeatures(NamedTuple):
     """Row 3 * (length - 1) + edge: the dictionaries with a word so placed at the gap before there."""
     dictionary_bits: int
     """How many bits of a slot may be set."""
+    digest_rows: Array | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,7 @@ class Segmenter:
     bias: int
     scale: float
     """From integer scores to log odds or margins."""
+    digest: Digest | None = None
 
     @property
     def window(self) -> int:
@@ -73,9 +76,15 @@ class Segmenter:
         return 1 << (2 * window - 1).bit_length()
 
     def features(self, hasher: SpanHasher, types: Array, vocabulary: Vocabulary) -> GapFeatures:
-        keys = hasher.ngrams(max(self.char_ngram, SHORT))
-        slots = _dictionary_slots(hasher, keys[:SHORT], vocabulary, len(self.dictionary_weights) // 3)
-        return GapFeatures(keys[: self.char_ngram], types, slots, vocabulary.dictionary_count)
+        keys, rows = hasher.ngrams(max(self.char_ngram, SHORT)), None
+        if self.digest is None:
+            short, long = vocabulary.occurrences(hasher, keys[:SHORT])
+            masks = gather(vocabulary.dictionaries, short)
+        else:
+            rows = self.digest.longest(keys)
+            masks, long = self.digest.words(rows, hasher, vocabulary)
+        slots = _dictionary_slots(masks, long, vocabulary, len(self.dictionary_weights) // 3)
+        return GapFeatures(keys[: self.char_ngram], types, slots, vocabulary.dictionary_count, rows)
 
     def ngram_places(self) -> list[tuple[str, int, int]]:
         """("char" or "type", n, lane) for each n-gram that lies inside a gap's window."""
@@ -103,19 +112,25 @@ class Segmenter:
         if (bits := features.dictionary_bits) not in self._slot_scorers:
             self._slot_scorers[bits] = _SlotScorer(self.dictionary_weights, bits, self.bias)
         scores, slot_scorer = np.zeros(size, np.int32), self._slot_scorers[bits]
-        found, types = self.ngrams.index.find(features.character_keys), self._type_numbers(features.types)
-        prefetch(found.size, self.ngrams.rows)
+        (table, found), types = self._character_rows(features), self._type_numbers(features.types)
+        prefetch(found.size, table)
         inner, slots = scores[window : size - window + 1], features.dictionary_slots[:, window:]
         for part in parts(len(inner), self.ngrams.lanes // 2):
             start, stop, _ = part.indices(len(inner))
             seen = slice(start, stop + 2 * window - 1)
             rows = self._type_rows.take(types[seen], 0)
-            for ngram_rows in self.ngrams.rows.take(found[:, seen], 0):
+            for ngram_rows in table.take(found[:, seen], 0):
                 rows += ngram_rows
             inner[part] = _diagonal_sums(rows, 2 * window, stop - start) + slot_scorer.scores(
                 slots[:, start:stop]
             )
         return scores
+
+    def _character_rows(self, features: GapFeatures) -> tuple[Array, Array]:
+        """A table of weights, and the rows of it that add up at each position."""
+        if self.digest is None or features.digest_rows is None:
+            return self.ngrams.rows, self.ngrams.index.find(features.character_keys)
+        return self.digest.totals.rows, features.digest_rows[None]
 
     def _type_numbers(self, types: Array) -> Array:
         """The types that start at each position, as the digits of one number."""
@@ -168,13 +183,12 @@ def _diagonal_sums(rows: Array, lanes: int, size: int) -> Array:
     return np.einsum("lp->p", np.ndarray((lanes, size), rows.dtype, rows, 0, (step + rows.itemsize, step)))
 
 
-def _dictionary_slots(hasher: SpanHasher, short_keys: Array, vocabulary: Vocabulary, longest: int) -> Array:
-    size = short_keys.shape[1]
+def _dictionary_slots(short_masks: Array, long: Matches, vocabulary: Vocabulary, longest: int) -> Array:
+    size, (starts, lengths, words) = short_masks.shape[1], long
     slots = np.zeros((3 * longest, size), np.uint8)
     if not longest:
         return slots
-    short, (starts, lengths, words) = vocabulary.occurrences(hasher, short_keys)
-    for length, masks in enumerate(gather(vocabulary.dictionaries, short), 1):
+    for length, masks in enumerate(short_masks, 1):
         first_slot = 3 * (min(length, longest) - 1)
         for step, edge in enumerate([LEFT_EDGE, *[INSIDE] * (length - 1), RIGHT_EDGE]):
             row = slots[first_slot + edge, step:]

@@ -126,9 +126,12 @@ class Vocabulary:
         """
         prefixes = self.prefixes.find(ngrams[-1])
         positions = prefixes.astype(bool).nonzero()[0]
-        tried = rows_of(self.length_bounds, prefixes.take(positions))
+        return self.index.find(ngrams), self.longer_words(hasher, positions, prefixes.take(positions))
+
+    def longer_words(self, hasher: SpanHasher, positions: Array, prefixes: Array) -> Matches:
+        """Those that start at some positions, given the row in `self.prefixes` of each."""
+        tried = rows_of(self.length_bounds, prefixes)
         starts, lengths = positions.take(tried.owners), gather(self.lengths, tried.items).astype(np.intp)
-        rows = self.index.find(np.concatenate((ngrams.ravel(), hasher.spans(starts, starts + lengths))))
-        short, long = rows[: ngrams.size].reshape(ngrams.shape), rows[ngrams.size :]
-        found = long.astype(bool).nonzero()[0]
-        return short, Matches(starts.take(found), lengths.take(found), long.take(found))
+        rows = self.index.find(hasher.spans(starts, starts + lengths))
+        found = rows.astype(bool).nonzero()[0]
+        return Matches(starts.take(found), lengths.take(found), rows.take(found))

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 import kywsd.storage.consistency_levels  # noqa: F401 (registers its rules)
+from kywsd.engine.digest import Digest
 from kywsd.engine.hashing import KeyIndex
 from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.segmenter import MAX_TYPE_NGRAM, MAX_WINDOW, Segmenter
@@ -102,6 +103,11 @@ def _kept_words(words: KeptWords) -> None:
 
 
 @rule
+def _digest(digest: Digest) -> None:
+    require(is_array(digest.listings, "u1", len(digest.totals.index), SHORT + 1), "listings")
+
+
+@rule
 def _segmenter(cuts: Segmenter) -> None:
     require(min(cuts.char_window, cuts.type_window) >= 0 and cuts.window <= MAX_WINDOW, "windows")
     require(0 <= cuts.char_ngram <= 2 * MAX_WINDOW and 0 <= cuts.type_ngram <= MAX_TYPE_NGRAM, "n-grams")
@@ -109,3 +115,5 @@ def _segmenter(cuts: Segmenter) -> None:
     slots = len(cuts.dictionary_weights)
     require(is_array(cuts.dictionary_weights, "i", None, 256) and slots in range(0, 384, 3), "dictionaries")
     require(abs(cuts.bias) < 1 << 31 and is_real(cuts.scale), "scale")
+    if cuts.digest is not None:
+        require(cuts.digest.totals.lanes == cuts.ngrams.lanes and cuts.char_ngram <= SHORT, "digest")

@@ -122,6 +122,10 @@ def _model(model: Model) -> None:
     codec_name(model.encoding)
     require(len(model.levels) <= MOST_LEVELS, "levels")
     require(type(model.card.get("adaptations", [])) is list, "history")
+    if model.segmenter is not None and model.segmenter.digest is not None:
+        require(
+            int(model.segmenter.digest.listings.max()).bit_length() <= vocabulary.dictionary_count, "digest"
+        )
     if forms is not None:
         require(len(model.levels) > 1 and ENDINGS in vocabulary.attributes, "morphology")
         require(forms.reading_rows is None or len(forms.reading_rows) == len(vocabulary), "readings")

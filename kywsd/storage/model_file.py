@@ -19,6 +19,7 @@ import numpy as np
 
 from kywsd.engine.choices import Choices
 from kywsd.engine.confinement import Confinement
+from kywsd.engine.digest import Digest
 from kywsd.engine.hashing import KeyIndex
 from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.level import Level, PosCases
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from kywsd.engine.speller import Speller
 
 MAGIC = b"KYWSD\r\n\0"
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 
 Contents = bytes | bytearray | memoryview | mmap.mmap
 
@@ -53,7 +54,7 @@ _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Model, Alphabet, Vocabulary, Segmenter, Level, Choices, PosCases, Morphology, KeptWords),
-        *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores, Confinement),
+        *(KeyIndex, WeightTable, VectorTerm, StringPool, Records, SubwordModel, Scores, Confinement, Digest),
     )
 }
 _RARE_CLASSES = {
@@ -81,6 +82,11 @@ def _class_named(kind: str) -> Any:
     return _CLASSES.get(kind) or getattr(import_module(f"kywsd.engine.{_RARE_CLASSES[kind]}"), kind)
 
 
+def format_of(model: object) -> int:
+    """The oldest format that holds it. Format 2 adds only a segmenter's digest."""
+    return 2 if isinstance(model, Model) and model.segmenter and model.segmenter.digest else 1
+
+
 def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
     arrays = bytearray()
 
@@ -92,6 +98,8 @@ def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
             return {"array": [stored.dtype.str, value.shape, offset]}
         if dataclasses.is_dataclass(value):
             fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
+            if isinstance(value, Segmenter) and value.digest is None:
+                del fields["digest"]
             return {type(value).__name__: fields}
         if isinstance(value, dict):
             return {"dict": {key: describe(item) for key, item in value.items()}}
@@ -103,7 +111,7 @@ def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
     description += b" " * (-(_HEADER.size + len(description)) % _ALIGNMENT)
     data = bytearray(_HEADER.size) + description + arrays
     data.extend(bytes(-(len(data) - _HEADER.size) % _PAGE))
-    _HEADER.pack_into(data, 0, MAGIC, FORMAT_VERSION, checksum(data), len(description), len(data))
+    _HEADER.pack_into(data, 0, MAGIC, format_of(model), checksum(data), len(description), len(data))
     return data
 
 
@@ -137,7 +145,7 @@ def _deserialise(data: Contents, name: str, wanted: str) -> Any:
     if len(data) < _HEADER.size:
         raise ModelError(f"{name} is truncated")
     _, version, expected_checksum, description_size, size = _HEADER.unpack_from(data)
-    if version > FORMAT_VERSION:
+    if version > NEWEST_FORMAT:
         raise ModelError(f"{name} has model format {version}, newer than this kywsd reads; upgrade kywsd")
     if len(data) < size:
         raise ModelError(f"{name} is truncated: it has {len(data):,} of {size:,} bytes")

@@ -54,7 +54,8 @@ def adapt(
 
 def adapted_model(base: Model, material: Material) -> Model:
     lines, entries, glosses = material
-    model = replace(base, user_words=None, card=_card(base, lines, entries))
+    segmenter = base.segmenter and replace(base.segmenter, digest=None)  # It would go stale.
+    model = replace(base, segmenter=segmenter, user_words=None, card=_card(base, lines, entries))
     model, entries = with_new_verbs(model, lines, entries)
     lines = [without_stem_cuts(model, line) for line in lines]
     model = with_entries(with_words(model, lines, entries), entries)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
+from kywsd.engine.digest import Digest
 from kywsd.engine.segmenter import Segmenter
+from kywsd.engine.vocabulary import SHORT, Vocabulary
 from kywsd.engine.weights import WeightTable
 from kywsd.storage.kytea import spelling
-from kywsd.storage.kytea.contents import Classifier, Settings, window_of
+from kywsd.storage.kytea.contents import Classifier, Settings, Table, window_of
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.arrays import Array
 
@@ -40,6 +44,18 @@ def translate_segmenter(classifier: Classifier, settings: Settings, alphabet: Al
         bias=int(window_of(classifier.bias, 0, 1)[0]),
         scale=classifier.multiplier,
     )
+
+
+def with_digest(
+    segmenter: Segmenter, ngrams: Table, words: list[str], vocabulary: Vocabulary, alphabet: Alphabet
+) -> Segmenter:
+    if segmenter.char_ngram > SHORT:
+        return segmenter
+    beginnings = [word[:SHORT] for word in words]
+    symbols = spelling.symbols(ngrams, "char", alphabet), alphabet.symbols_of("".join(beginnings))
+    lengths = ngrams.lengths, np.fromiter(map(len, beginnings), np.intp)
+    digest = Digest.of(np.concatenate(symbols), np.concatenate(lengths), segmenter.ngrams, vocabulary)
+    return replace(segmenter, digest=digest)
 
 
 def _dictionary_weights(vector: Array, longest: int) -> Array:

@@ -15,7 +15,7 @@ from kywsd.engine.vocabulary import Vocabulary, WordKeys
 from kywsd.errors import ModelError
 from kywsd.formats.lines import codec_name
 from kywsd.storage.kytea.binary import BinaryReader
-from kywsd.storage.kytea.boundaries import translate_segmenter
+from kywsd.storage.kytea.boundaries import translate_segmenter, with_digest
 from kywsd.storage.kytea.characters import kytea_alphabet
 from kywsd.storage.kytea.contents import Contents, Settings
 from kywsd.storage.kytea.taggers import LevelTranslator
@@ -58,14 +58,18 @@ def _check_limits(settings: Settings, name: str) -> None:
 def _translate(contents: Contents, encoding: str, name: str) -> Model:
     settings, alphabet = contents.settings, kytea_alphabet(encoding)
     margins = settings.solver not in _LOGISTIC_SOLVERS
-    words = WordKeys.of_normalised([entry.word for entry in contents.words], alphabet)
+    spellings = [entry.word for entry in contents.words]
+    words = WordKeys.of_normalised(spellings, alphabet)
     vocabulary = Vocabulary.of(words, np.array([entry.dictionaries for entry in contents.words], np.uint8))
     rows = vocabulary.find(words.keys, words.lengths)
-    segmenter = contents.segmenter if settings.segments else None
+    segmenter = None
+    if settings.segments and contents.segmenter:
+        segmenter = translate_segmenter(contents.segmenter, settings, alphabet)
+        segmenter = with_digest(segmenter, contents.segmenter.characters, spellings, vocabulary, alphabet)
     return Model(
         alphabet=alphabet,
         vocabulary=vocabulary,
-        segmenter=translate_segmenter(segmenter, settings, alphabet) if segmenter else None,
+        segmenter=segmenter,
         levels=[
             LevelTranslator(contents, level, alphabet, margins).translate(rows, len(vocabulary))
             for level in range(settings.levels if settings.tags else 0)

@@ -33,14 +33,17 @@ def against_kytea(bench: Bench) -> Iterator[Row]:
     yield Row("bundled model, text to text", "KyTea wheel", bundled, their_tags)
     yield Row("KyTea's weights, words and two tags", "KyTea wheel", our_tags, their_tags)
 
-    words = text.command(*TAG, "-model", converted, "-notags")
-    job = "KyTea's weights, words only"
-    ours, wheels = per_character([words, text.command(*wheel, "-notags")], rounds)
-    yield Row(job, "KyTea wheel", ours, wheels)
+    # More text, or cutting it would take no longer than opening the model.
+    text = bench.text("mixture", mixture(3 * bench.characters))
     cutter = vaporetto.Vaporetto.create_from_kytea_model(theirs.read_bytes())
-    cutting = text.call(partial(map, cutter.tokenize_to_string))
-    ours, vaporettos = per_character([words, cutting], bench.rounds)
-    yield Row(job, "Vaporetto", ours, vaporettos)
+    cutters = [
+        text.command(*TAG, "-model", converted, "-notags"),
+        text.command(*wheel, "-notags"),
+        text.call(partial(map, cutter.tokenize_to_string)),
+    ]
+    ours, *others = per_character(cutters, bench.rounds)
+    for peer, taken in zip(("KyTea wheel", "Vaporetto"), others, strict=True):
+        yield Row("KyTea's weights, words only", peer, ours, taken)
 
 
 def _our_tokens(lines: list[str]) -> Iterator[object]:

@@ -100,8 +100,10 @@ class Text:
             file.writelines(line + "\n" for line in lines)
 
     def command(self, *words: Argument) -> Reading:
-        """Reads standard input. Its start-up is its time on no input."""
-        return Reading(command(*words, source=self.path), self.characters, command(*words))
+        """Reads standard input. Its start-up is its time on one short line."""
+        line = self.path.with_name("short line")
+        line.write_text("国民の声を聞く\n", encoding="utf-8")
+        return Reading(command(*words, source=self.path), self.characters, command(*words, source=line))
 
     def call(self, work: Callable[[list[str]], Iterable[object]]) -> Reading:
         return Reading(call(lambda: deque(work(self.lines), 0)), self.characters)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kywsd.engine.hashing import KeyIndex
 from kywsd.text.arrays import Array, narrowest
-from kywsd.text.caching import gather, prefetch
+from kywsd.text.caching import prefetch
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class WeightTable:
 
     def gather(self, keys: Array) -> Array:
         """The row of each key: shape (*keys.shape, lanes)."""
-        return gather(self.rows, self.index.find(keys))
+        return self.rows.take(self.index.find(keys), 0)
 
     def prefetch(self, lookups: int) -> None:
         prefetch(lookups, self.index.multipliers, self.index.keys, self.rows)

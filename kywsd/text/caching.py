@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from kywsd.text.arrays import Array
 
 _LINE_BYTES = 64
-_BYTES_WORTH_A_LOOKUP = 160
+_BYTES_WORTH_A_LOOKUP = 100
 """Reading this much in order takes as long as one look-up loses by waiting for memory."""
-PART_ITEMS = 1 << 15
-"""A few arrays of so many 8-byte items fit in the second-level cache."""
+PART_ITEMS = 1 << 16
+"""Arrays of so many 8-byte items stay in cache between one step and the next."""
 _FEW_LOOKUPS = 2000
 _WHOLE = [slice(None)]
 

@@ -3,6 +3,7 @@ import pytest
 import kywsd
 from kywsd.cli.main import main
 from kywsd.formats.corpus import parse_lines
+from kywsd.text.annotation import CUT, Annotation, Word
 
 
 def tagged(tmp_path, text, *flags):
@@ -29,3 +30,13 @@ def test_empty_levels_are_no_tags(tmp_path):
     assert tagged(tmp_path, "声/X 本" + "/" * 9999, "-in", "full") == tagged(
         tmp_path, "声/X 本", "-in", "full"
     )
+
+
+def test_a_program_may_give_lists_and_words_out_of_order():
+    words = Word(1, 2, [["b"], ["y"]]), Word(0, 1, [["a"], ["x"]])
+    assert str(kywsd.load().tag(Annotation("声を", bytes([CUT]), words))) == "声/a/x を/b/y"
+
+
+def test_unknown_words_that_differ_by_a_nul_have_their_own_lemmas():
+    (line,) = parse_lines([("", "qzx qzx\0")], "tok")
+    assert [token.lemma for token in kywsd.load().tag(line)] == ["qzx", "qzx\0"]

@@ -4,9 +4,11 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import kywsd
+from fuzz.model_targets import DATA
 
 pytest.importorskip("liblinear")
 
@@ -55,3 +57,11 @@ def test_a_worker_refuses_another_model_and_finds_a_moved_one(tmp_path):
     train(tmp_path / "m.mod", "new")
     assert "has changed here" in tag_elsewhere(small, tmp_path)
     assert tag_elsewhere(small, tmp_path / "worker") == tag_elsewhere(whole, tmp_path) == "old"
+
+
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="NumPy 2 made the file")
+def test_a_sentence_that_the_first_release_pickled_is_whole():
+    stored = pickle.loads((DATA / "sentence-0.1.0.pickle").read_bytes())
+    again, fresh = pickle.loads(pickle.dumps(stored)), kywsd.load(DATA / "format1.mod").tag("鳥の声を書いた")
+    assert again == fresh
+    assert [(t.lemma, t.candidates) for t in again] == [(t.lemma, t.candidates) for t in fresh]

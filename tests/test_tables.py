@@ -71,6 +71,8 @@ def test_lines_that_end_in_cr_are_refused(save, read, name, text):
     ("text", "words"),
     [
         ("単語,名詞\n扉,名詞", ["単語", "扉"]),
+        ("word,pos\n窓,名詞\n単語,品詞\n扉,名詞", ["窓", "扉"]),
+        ("word,メモ\n窓,a\n単語,意味\n戸,b", ["窓", "単語", "戸"]),
         ("用語\nword,pos,sense\n窓,名詞", ["窓"]),
         ("word,Notes\n単語,x\nWord,notes\n窓", ["単語", "窓"]),
         ("```,記号\n窓,名詞", ["```", "窓"]),

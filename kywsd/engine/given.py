@@ -11,7 +11,7 @@ from kywsd.engine.cutting import Cutting
 from kywsd.engine.morphology import ENDINGS
 from kywsd.engine.words import Words
 from kywsd.text.annotation import CUT, Tags
-from kywsd.text.arrays import Array, numbered
+from kywsd.text.arrays import Array, numbered, places
 from kywsd.text.batch import Batch, TaggedSpans
 from kywsd.text.lazy import lazy
 from kywsd.text.tagged import ENDING_SUFFIX, STEM_SUFFIX
@@ -45,9 +45,8 @@ class Given:
             return []
         found, first = np.zeros(len(starts), np.intp), 1
         for spans in self._sources:
-            nearest = np.minimum(spans.starts.searchsorted(starts), len(spans.starts) - 1)
-            is_same = (spans.starts.take(nearest) == starts) & (spans.ends.take(nearest) == ends)
-            found = np.where(is_same, spans.numbers.take(nearest) + first, found)
+            same = places(spans.starts, spans.ends, starts, ends)
+            found = np.where(same < 0, found, spans.numbers.take(same) + first)
             first += len(spans.distinct)
         depth = self._depths.take(found).max(initial=0)
         return [Labels(numbers.take(found), distinct) for numbers, distinct in self._levels[:depth]]

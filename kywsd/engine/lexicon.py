@@ -63,12 +63,13 @@ def lexicon_of(analysis: Analysis) -> Lexicon:
 
     def keys() -> Array:
         # An unknown word's lemma is its surface, which its normalised key does not pin down.
+        # NUL would add nothing to a key, so codes count from 1.
         unknown, keys = (
             (words.rows == MISSING).nonzero()[0],
             words.keys + scramble(senses() << 20 | analysis.forms),
         )
         starts, ends = analysis.starts.take(unknown), analysis.ends.take(unknown)
-        keys[unknown] = SpanHasher(analysis.batch.codes).spans(starts, ends) * (
+        keys[unknown] = SpanHasher(analysis.batch.codes + 1).spans(starts, ends) * (
             ends - starts <= MAX_WORD_LENGTH
         )
         return keys

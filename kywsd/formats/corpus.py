@@ -18,7 +18,7 @@ _USUAL = Delimiters()
 _DICTIONARY_COLUMNS = {
     "word": ("words", "surface", "term", "単語", "語", "表記", "表層形", "見出し", "見出し語", "用語"),
     "pos": ("part of speech", "tag", "品詞"),
-    "sense": ("senses", "sense id", "meaning", "語義", "意味"),
+    "sense": ("sense id", "meaning", "語義", "意味"),
 }
 
 

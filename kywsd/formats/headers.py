@@ -24,11 +24,16 @@ def folded(cells: Iterable[str]) -> list[str]:
     return [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
 
 
+def column_names(columns: Columns) -> dict[str, str]:
+    """The column that each name stands for."""
+    return {name: column for column, others in columns.items() for name in (column, *others)}
+
+
 def find_header(
     rows: Sequence[Row], columns: Columns, required: Sequence[str], are_others_usual: bool = False
 ) -> tuple[int, list[str]] | None:
     """The header's place among the first rows, and the column that each of its cells names, or ""."""
-    names = {name: column for column, others in columns.items() for name in (column, *others)}
+    names = column_names(columns)
     # 単語,名詞 is an entry.
     named = [
         [] if any(map(_column_for, cells)) else [names.get(cell, "") for cell in folded(cells)]
@@ -36,7 +41,8 @@ def find_header(
     ]
     # Further down, one name alone is more likely a word that happens to be spelt so.
     several = [number for number, row in enumerate(named) if len(set(row) - {""}) > 1]
-    for number in (*several, 0):
+    has_notes = len(rows[0][1]) > 1 and set(folded(rows[0][1])) <= {*names, *_NOTES}
+    for number in (0, *several) if has_notes else (*several, 0):
         if set(required) <= set(named[number]):
             if not are_others_usual:
                 _check_header(rows[number], named[number], columns)

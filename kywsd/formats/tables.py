@@ -11,7 +11,15 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from kywsd.errors import InputError
-from kywsd.formats.headers import MOST_TITLE_ROWS, Columns, Row, find_header, folded, warn_of_doubtful_order
+from kywsd.formats.headers import (
+    MOST_TITLE_ROWS,
+    Columns,
+    Row,
+    column_names,
+    find_header,
+    folded,
+    warn_of_doubtful_order,
+)
 from kywsd.formats.lines import PathLike, read_records
 
 _DELIMITERS = {".tsv": "\t", ".tab": "\t", ".csv": ","}
@@ -87,7 +95,7 @@ def read_table(
     required, first_rows = required or order[:1], list(islice(rows, MOST_TITLE_ROWS + 1))
     if not first_rows:
         return
-    header, heading = None, None
+    header, heading, names = None, None, column_names(columns)
     if found := find_header(first_rows, columns, required):
         number, header = found
         heading, first_rows = folded(first_rows[number][1]), first_rows[number + 1 :]
@@ -105,7 +113,9 @@ def read_table(
             )
         row = dict.fromkeys(order, "") | dict(zip(header or order, cells, strict=False))
         row.pop("", None)
-        if heading is None or folded(cells) != heading:  # Joined files repeat it.
+        # Joined files repeat the header, perhaps by other names. One name alone may be a word.
+        named = [] if header is None else [names.get(cell, "") for cell in folded(cells)]
+        if named != header or (sum(map(bool, named)) < 2 and folded(cells) != heading):
             yield origin, row
 
 

@@ -65,6 +65,15 @@ def extents(bounds: Array, rows: Array) -> tuple[Array, Array]:
     return starts, bounds[1:].take(rows).astype(np.intp) - starts
 
 
+def places(starts: Array, ends: Array, wanted_starts: Array, wanted_ends: Array) -> Array:
+    """The number of each wanted span among some spans in order, or -1."""
+    nearest = starts.searchsorted(wanted_starts)
+    is_same = (np.append(starts, -1)[nearest] == wanted_starts) & (
+        np.append(ends, -1)[nearest] == wanted_ends
+    )
+    return np.where(is_same, nearest, -1)
+
+
 def numbered(items: Iterable[Item]) -> tuple[Array, list[Item]]:
     """Each item's place among the distinct items, and those in the order in which they first come."""
     numbers: dict[Item, int] = defaultdict(count().__next__)

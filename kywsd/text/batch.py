@@ -63,7 +63,7 @@ class Batch:
             gaps[offset : offset + len(line.gaps) + 1] = b"%c%b" % (CUT, line.gaps)
         batch.gaps = np.frombuffer(gaps, np.uint8)
         chunked = [line for line in annotated if isinstance(line, Chunked)]
-        spans = _chunk_spans(chunked) if len(chunked) == len(lines) else _word_spans(annotated, offsets)
+        spans = _chunk_spans(chunked) if len(chunked) == len(lines) else word_spans(annotated, offsets)
         batch.tagged_spans = _with_tags(spans, annotated, offsets)
         return batch
 
@@ -75,11 +75,17 @@ def _chunk_spans(lines: list[Chunked]) -> TaggedSpans:
     return TaggedSpans(ends - lengths, ends, numbers, [chunk.tags for chunk in chunks])
 
 
-def _word_spans(lines: list[Annotation | Chunked], offsets: Array) -> TaggedSpans:
+def word_spans(lines: Sequence[Annotation | Chunked], offsets: Array) -> TaggedSpans:
+    """`offsets` are where the lines start."""
     words = [(line.annotation if isinstance(line, Chunked) else line).words for line in lines]
     fields: list[Any] = list(chain.from_iterable(chain.from_iterable(words)))
     starts, ends = np.array([fields[::3], fields[1::3]], np.intp) + offsets.repeat(list(map(len, words)))
-    return TaggedSpans(starts, ends, *numbered(fields[2::3]))
+    try:
+        numbers, distinct = numbered(fields[2::3])
+    except TypeError:  # A program gave lists.
+        numbers, distinct = numbered(tuple(map(tuple, tags)) for tags in fields[2::3])
+    order = starts.argsort(kind="stable")
+    return TaggedSpans(starts.take(order), ends.take(order), numbers.take(order), distinct)
 
 
 def _with_tags(spans: TaggedSpans, lines: list[Annotation | Chunked], offsets: Array) -> TaggedSpans | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -207,6 +207,11 @@ class Tagged:
     """How many characters of its line come before the first token."""
     find_expressions: Callable[[], ExpressionSpans] = ExpressionSpans.none
     """In all of `text`, whichever tokens are taken."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Sentences that 0.1.0 pickled hold `known` as an array."""
+        known = state["known"]
+        vars(self).update(state, known=known if callable(known) else known.copy)
 
     def take(self, tokens: Array) -> Tagged:
         return Tagged(

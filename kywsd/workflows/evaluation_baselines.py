@@ -10,10 +10,10 @@ from functools import cache
 import numpy as np
 
 from kywsd.engine.level import Level
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, places
 from kywsd.text.tagged import NO_SENSE
 from kywsd.workflows.evaluation_answers import NO_CHOICE, Answers, whole_tag
-from kywsd.workflows.evaluation_words import GoldWords, each, objects, places
+from kywsd.workflows.evaluation_words import GoldWords, each, objects
 from kywsd.workflows.inventory import entry_and_number
 
 Counts = dict[str, Counter[str]]

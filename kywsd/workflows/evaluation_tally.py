@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 
 from kywsd.text.annotation import CUT, UNKNOWN
-from kywsd.text.arrays import Array, numbered
+from kywsd.text.arrays import Array, numbered, places
 from kywsd.text.tagged import NO_SENSE, UNKNOWN_TAG
 from kywsd.workflows.evaluation_answers import Answers, whole_tag
 from kywsd.workflows.evaluation_scores import Confusion, Report, Score, WorstWord
-from kywsd.workflows.evaluation_words import GoldWords, places
+from kywsd.workflows.evaluation_words import GoldWords
 
 CALIBRATION_BINS = 10
 

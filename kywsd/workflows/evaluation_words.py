@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from kywsd.text.annotation import Annotation
-from kywsd.text.arrays import Array, bounds_of, numbered
-from kywsd.text.batch import Batch
+from kywsd.text.arrays import Array, bounds_of, numbered, places
+from kywsd.text.batch import Batch, word_spans
 from kywsd.text.lazy import lazy
 
 
@@ -24,15 +23,6 @@ def each(function: Callable[..., Any], *columns: Array) -> Array:
     return objects(map(cache(function), *(column.tolist() for column in columns)))
 
 
-def places(starts: Array, ends: Array, wanted_starts: Array, wanted_ends: Array) -> Array:
-    """The number of each wanted span among some spans in order, or -1."""
-    nearest = starts.searchsorted(wanted_starts)
-    is_same = (np.append(starts, -1)[nearest] == wanted_starts) & (
-        np.append(ends, -1)[nearest] == wanted_ends
-    )
-    return np.where(is_same, nearest, -1)
-
-
 class GoldWords:
     def __init__(self, lines: Sequence[Annotation]) -> None:
         self.lines, self._batch = lines, Batch.of([line.text for line in lines])
@@ -41,11 +31,7 @@ class GoldWords:
         self.gaps: Array = np.frombuffer(b"".join([b"\0%b\0" % line.gaps for line in lines]), np.uint8)
         """Before each character; unknown at the edges of a line."""
         self.line_numbers: Array = np.arange(len(lines)).repeat([len(line.words) for line in lines])
-        fields: list[Any] = list(chain.from_iterable(chain.from_iterable(line.words for line in lines)))
-        edges = np.array([fields[::3], fields[1::3]], np.intp) + self.line_starts.take(self.line_numbers)
-        self.starts: Array = edges[0]
-        self.ends: Array = edges[1]
-        self._numbers, self._distinct = numbered(fields[2::3])
+        self.starts, self.ends, self._numbers, self._distinct = word_spans(lines, self.line_starts[:-1])
         self._levels: dict[int, tuple[Array, list[tuple[str, ...]]]] = {}
 
     @lazy

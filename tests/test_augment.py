@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -302,3 +303,9 @@ def test_mistakes_are_refused_and_no_file_is_lost(command, tmp_path, capsys):
         assert main(words) == 1
         assert message in capsys.readouterr().err
     assert (tmp_path / "old.part").read_text() == "old\n"
+
+
+@pytest.mark.parametrize("line", ["薬を食べず。", "薬を食べれば良い。"])
+def test_decomposed_kana_give_the_same_example(tagger, line):
+    row = "食べる", "飲む", "x"
+    assert texts(tagger, row, unicodedata.normalize("NFD", line)) == texts(tagger, row, line) != []

@@ -10,6 +10,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -380,3 +381,84 @@ def test_every_prefix_of_a_file_is_read_or_refused(tmp_path, name):
             assert path.name in str(error)
     path.write_bytes(seed)
     assert read(path) is not None
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("script", "error"),
+    [
+        ('ulimit -f 8; PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1 "$@" in > out', "File too large"),
+        ('"$@" in >&-', "Bad file descriptor"),
+        ('"$@" <&-', "cannot read <stdin>"),
+        ('"$@" in out >&- 2>&- <&- && test -s out', ""),
+    ],
+)
+def test_odd_standard_streams(tmp_path, script, error):
+    (tmp_path / "in").write_bytes(RAW.encode() * 500)
+    end = subprocess.run(["sh", "-c", script, "sh", *COMMAND], cwd=tmp_path, capture_output=True, text=True)
+    assert end.returncode == end.stderr.count("\n") == bool(error) and error in end.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs non-blocking pipes")
+def test_a_pause_in_a_non_blocking_pipe_is_not_its_end():
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    with subprocess.Popen([*COMMAND, "-out", "raw"], stdin=reader, stdout=subprocess.PIPE) as process:
+        with open(writer, "wb", buffering=0) as pipe:
+            for line in b"a\n", b"b\n":
+                pipe.write(line)
+                assert process.stdout.readline() == line
+                time.sleep(0.1)
+        os.close(reader)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have only Unicode names")
+def test_a_file_name_that_is_not_utf8(run):
+    name = os.fsdecode(b"FILE\x90\xba")
+    assert run(["train", "-full", name, "-model", "new"], CORPUS)[0] == 0
+    assert kywsd.load("new").tag("小鳥の声")[0].sense == "bird"
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".xz", ".bz2"])
+def test_compressed_output_reads_back(run, suffix):
+    assert run(["FILE", f"out{suffix}"], RAW)[0] == 0
+    assert run(["-in", "full", "-out", "raw", f"out{suffix}"])[1].decode() == RAW
+
+
+def test_a_table_escapes_what_its_encoding_lacks(run):
+    status, output, _ = run(["-encode", "sjis", "-out", "table", "FILE"], "声 を".encode("cp932"))
+    assert status == 0 and "\\u2420" in output.decode("cp932")
+
+
+@pytest.mark.parametrize("field", ["pos", "sense"])
+def test_a_one_level_models_json_can_be_corrected(run, field):
+    model = str(DATA / "kytea.bin")
+    row = json.loads(run(["-model", model, "-out", "jsonl", "FILE"], "鳥の声")[1])
+    row["tokens"][2][field] = "こわ"
+    assert run(["adapt", "-base", model, "-jsonl", "FILE", "-model", "new"], json.dumps(row))[0] == 0
+    assert str(kywsd.load("new").tag("鳥の声")) == "鳥/とり の/の 声/こわ"
+
+
+def test_a_sheet_with_a_cr_in_its_text_reads_back(run):
+    header, row, *_ = run(["active", "-kind", "senses", "-out", "tsv", "FILE"], "声\rを\n")[1].split(b"\n")
+    assert header.startswith("\ufeffanswer".encode())
+    sheet = header + b"\ncry" + row
+    assert run(["adapt", "-sheet", "FILE.tsv", "-model", "new"], sheet)[0] == 0
+    assert kywsd.load("new").tag("声\rを")[0].sense == "cry"
+
+
+def test_a_bom_as_a_word_survives_a_feature_file(run):
+    corpus = CORPUS + "声/名詞/voice \ufeff/記号/0\n"
+    assert run(["train", "-full", "FILE", "-model", "new", "-featout", "features"], corpus)[0] == 0
+    assert run(["train", "-feat", "features", "-model", "new"])[0] == 0
+
+
+def test_variants_of_no_text_are_refused(run):
+    status, _, errors = run(["variants", "train", "-model", "new", "FILE"], "\n")
+    assert status == 1 and "give more text" in errors
+
+
+def test_a_gloss_with_a_lone_surrogate_is_refused(tmp_path):
+    (tmp_path / "corpus").write_bytes(CORPUS.encode())
+    with pytest.raises(kywsd.InputError, match="surrogate"):
+        kywsd.train(full=tmp_path / "corpus", glosses={"voice": "\ud800"})

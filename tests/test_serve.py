@@ -163,3 +163,8 @@ def test_spelling_advice(client):
     advice = client.post("/api/spelling", json={"text": "子供と子ども\r\n古い友達に合った。"}).json
     assert [(one["line"], one["column"], one["suggestion"]) for one in advice["findings"]] == [(2, 6, "会っ")]
     assert [use["spelling"] for use in advice["mixtures"][0]["uses"]] == ["子供", "子ども"]
+
+
+def test_a_label_that_could_never_be_learnt_is_refused(client, labels):
+    answer = client.post("/api/label", json={"text": "1" * 300, "start": 0, "end": 300, "sense": "0"})
+    assert answer.status_code == 400 and "255" in answer.json["error"] and not labels.exists()

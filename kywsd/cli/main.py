@@ -60,8 +60,7 @@ def train_main() -> int:
 def _run(words: list[str]) -> None:
     from kywsd.cli.flags import HelpWanted
 
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _mend_standard_streams()
     command = words.pop(0) if words and words[0] in COMMANDS else "tag"
     if words[:1] in (["-version"], ["--version"]):
         print(f"kywsd {__version__}")
@@ -70,6 +69,22 @@ def _run(words: list[str]) -> None:
         import_module(f"kywsd.cli.{command}").run(words)
     except HelpWanted as text:
         print(text)
+
+
+def _mend_standard_streams() -> None:
+    """A closed input or output fails when it is used, as any other file does, and no write is cut short."""
+    # Python makes a closed stream None. Its stand-in is opened the wrong way round, so that using it fails.
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY))
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if sys.__stdout__ and sys.stdout is sys.__stdout__ and sys.__stdout__.write_through:
+        # PYTHONUNBUFFERED gives a stream that may write only a part, and say nothing.
+        sys.stdout = os.fdopen(sys.__stdout__.fileno(), "w", buffering=1, closefd=False)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import codecs
 import io
+import os
 import select
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import cast
 
 from kywsd.errors import KywsdError
-from kywsd.formats.lines import codec_name, open_bytes
+from kywsd.formats.lines import codec_name, open_bytes, opener_for
 
 Send = Callable[[bytes | memoryview], object]
 
@@ -23,6 +24,8 @@ _TYPED_CHARACTERS, _REFILL_SECONDS = 2000, 0.002
 def open_input(path: str | None) -> Iterator[tuple[io.BufferedIOBase, str]]:
     """The stream and its name for messages. None and "-" are standard input."""
     if path is None or path == "-":
+        with suppress(OSError, AttributeError):  # Not every stream, or system, can.
+            os.set_blocking(sys.stdin.fileno(), True)  # Or a pause would pass for the end.
         yield cast(io.BufferedIOBase, sys.stdin.buffer), "<stdin>"
     else:
         with open_bytes(path) as stream:
@@ -58,11 +61,15 @@ def _is_ready(stream: io.BufferedIOBase, seconds: float) -> bool:
 
 
 @contextmanager
-def open_output(path: str | None, encoding: str = "utf-8") -> Iterator[Send]:
+def open_output(path: str | None, encoding: str = "utf-8", errors: str = "strict") -> Iterator[Send]:
     """A function that takes UTF-8, writes it in `encoding`, and flushes. None and "-" are standard output."""
     encoding = codec_name(encoding)
-    decoder, encoder = codecs.getincrementaldecoder("utf-8")(), codecs.getincrementalencoder(encoding)()
-    with nullcontext(sys.stdout.buffer) if path is None or path == "-" else open(path, "wb") as stream:
+    decoder, encoder = codecs.getincrementaldecoder("utf-8")(), codecs.getincrementalencoder(encoding)(errors)
+    with (
+        nullcontext(sys.stdout.buffer)
+        if path is None or path == "-"
+        else opener_for(path)(path, "wb") as stream
+    ):
 
         def send(data: bytes | memoryview) -> None:
             try:

@@ -121,9 +121,10 @@ def run(words: list[str]) -> None:
     input_format, options = _plan(model, arguments)
     threads = (arguments.threads or default_threads()) if input_format == "raw" else 1
     options = options_for(writer, options, threads)
+    errors = "backslashreplace" if arguments.out == "table" else "strict"  # A table is never read back.
     with (
         open_input(source) as (stream, name),
-        open_output(target, "utf-8" if arguments.out == "jsonl" else encoding) as send,
+        open_output(target, "utf-8" if arguments.out == "jsonl" else encoding, errors) as send,
     ):
         pieces = with_pauses(read_text(stream, name, encoding), stream, batch_size(options))
         if input_format == "raw":

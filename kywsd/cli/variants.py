@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -168,11 +169,12 @@ def _report(arguments: Arguments) -> None:
     texts = _inputs(arguments) if arguments.positional else []
     refuse_overwriting(None, [*texts, arguments.model, arguments.table, arguments.tagger])
     variants = _learn(arguments) if arguments.positional else load_variants(arguments.model)
+    wanted = {unicodedata.normalize("NFKC", word) for word in arguments.word}
     words = [
         word
         for word in variants.report().words
         if word.grade in (arguments.grade or GRADES)
-        and (not arguments.word or any(one.spelling in arguments.word for one in word.spellings))
+        and (not wanted or any(one.spelling in wanted for one in word.spellings))
     ]
     if not words:
         raise UsageError("no word of the model has that -word and -grade; give -word in its dictionary form")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 
 from kywsd.errors import InputError, warn
+from kywsd.formats.jsonl_reader import one_line
 from kywsd.formats.lines import PathLike
 from kywsd.formats.tables import read_table
 
@@ -21,6 +22,8 @@ def gloss_sources(glosses: Glosses | None) -> list[GlossSource]:
 def read_glosses(source: GlossSource, encoding: str = "utf-8") -> dict[str, str]:
     """Each on one line."""
     if isinstance(source, Mapping):
+        for sense, gloss in source.items():
+            one_line(sense + gloss, "glosses", "")
         return {sense: " ".join(gloss.split()) for sense, gloss in source.items()}
     glosses = {}
     for origin, row in read_table(source, _COLUMNS, encoding):

@@ -24,7 +24,7 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     if not isinstance(row, dict) or not isinstance(row.get("text"), str):
         raise InputError('expected an object with a string "text"', origin)
     # An annotation is one line; a space keeps the offsets.
-    text = _checked(row["text"], "text", origin)
+    text = one_line(row["text"], "text", origin)
     if row.get("gap") is not None:
         return _gap(row, text, origin)
     if "doubt" in row and all(row.get(key) in (None, "") for key in ("sense", "senses", "pos")):
@@ -33,7 +33,8 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     tokens = row.get("tokens", [row])
     if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
         raise InputError('"tokens" must be a list of objects', origin)
-    words = sorted(_word(token, text, origin) for token in tokens)
+    words = [_word(token, text, origin) for token in tokens]
+    words = sorted(map(_only_level, words, tokens) if "tokens" in row and row.get("levels") == 1 else words)
     if any(left.end > right.start for left, right in pairwise(words)):
         raise InputError("two tokens overlap", origin)
     return Annotation.of_words(text, words, origin)
@@ -70,14 +71,24 @@ def _word(row: Row, text: str, origin: str) -> Word:
     return Word(start, end, tuple(tags))
 
 
+def _only_level(word: Word, token: Row) -> Word:
+    """A model of one level writes its tag as both "pos" and "sense". Either may have been corrected."""
+    listed = token.get("candidates")
+    best = listed[0] if isinstance(listed, list) and listed else None
+    answer = (best.get("sense") or NO_SENSE,) if isinstance(best, dict) else ()
+    given = [tags for tags in word.tags if tags]
+    corrected = [tags for tags in given if tags != answer] or given
+    return word._replace(tags=((), corrected[-1]) if corrected else ())
+
+
 def _tags(value: Any, key: str, origin: str) -> tuple[str, ...]:
     values = [] if value is None else value if isinstance(value, list) else [value]
     if not all(type(tag) in (str, int) for tag in values):
         raise InputError(f'"{key}" must be a string, a list of strings or null', origin)
-    return tuple(filter(None, (_checked(str(tag), key, origin).strip() for tag in values)))
+    return tuple(filter(None, (one_line(str(tag), key, origin).strip() for tag in values)))
 
 
-def _checked(text: str, key: str, origin: str) -> str:
+def one_line(text: str, key: str, origin: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:

@@ -57,9 +57,8 @@ class JsonlWriter(Writer):
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         size, surfaces, ends_line = len(tagged.starts), self.surfaces(tagged), tagged.ends_line
-        text = join(
-            size, [Mark(b'{"text":"', tagged.starts_line), surfaces, Mark(b'","tokens":[', ends_line)]
-        )
+        opening = b'","levels":1,"tokens":[' if len(tagged.columns) == 1 else b'","tokens":['
+        text = join(size, [Mark(b'{"text":"', tagged.starts_line), surfaces, Mark(opening, ends_line)])
         words = (~ends_line).nonzero()[0]
         tokens = self._tokens(tagged.take(words), surfaces.take(words), tagged.offsets_in_line.take(words))
         # An LF has no object, so it borrows the empty end of the one before.

@@ -6,7 +6,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import cast
@@ -19,7 +19,7 @@ READ_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 20_000_000
 """For files that are read a whole line at a time. Raw text to tag has no such limit."""
 
-_DECOMPRESSORS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
+_COMPRESSIONS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
 _KYTEA_ENCODINGS = {"euc": "euc_jp", "sjis": "cp932"}
 
 
@@ -33,16 +33,20 @@ def codec_name(encoding: str) -> str:
     return codecs.lookup(name).name
 
 
+def opener_for(path: PathLike) -> Callable[[PathLike, str], io.BufferedIOBase]:
+    """`open`, or that of the compression which the name ends in: .xz, .gz or .bz2."""
+    module = import_module(_COMPRESSIONS.get(os.path.splitext(path)[1], "io"))
+    return cast(Callable[[PathLike, str], io.BufferedIOBase], module.open)
+
+
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[io.BufferedIOBase]:
-    """Open a file for reading, decompressing it if its name ends in .xz, .gz or .bz2."""
-    module = _DECOMPRESSORS.get(os.path.splitext(path)[1], "io")
     try:
-        stream = import_module(module).open(path, "rb")
+        stream = opener_for(path)(path, "rb")
     except OSError as error:
         raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
     with stream:
-        yield cast(io.BufferedIOBase, stream)
+        yield stream
 
 
 def read_available(stream: io.BufferedIOBase, name: str, size: int = READ_BYTES) -> bytes:
@@ -86,6 +90,8 @@ def read_text(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") -> 
             yield ""  # The caller may have something to do before the next read blocks.
         if failed:
             advice = "name the file's encoding with -encode (sjis, euc, utf-16, ...), or save it as UTF-8"
+            if encoding != "utf-8":
+                advice = "-encode applies to all of a command's files, so save them in one encoding"
             raise InputError(f"not valid {encoding}; {advice}", f"{name}:{line}")
         if not data:
             return

@@ -134,6 +134,10 @@ def as_text(cell: str) -> str:
 
 def write_table(rows: Iterable[Sequence[str]]) -> str:
     """TSV in which no cell is a formula."""
-    table = io.StringIO()
-    csv.writer(table, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
-    return table.getvalue()
+    return "".join(_line_of(map(as_text, row)) for row in rows)
+
+
+def _line_of(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter="\t").writerow(cells)  # It quotes a CR only if its lines end in one.
+    return line.getvalue().removesuffix("\r\n") + "\n"

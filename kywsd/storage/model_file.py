@@ -105,6 +105,8 @@ def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
             return {"dict": {key: describe(item) for key, item in value.items()}}
         if isinstance(value, list | tuple):
             return [describe(item) for item in value]
+        if isinstance(value, str):
+            return value.encode(errors="replace").decode()  # A file's name need not be Unicode.
         return value.item() if isinstance(value, np.generic) else value
 
     description = json.dumps(describe(model), separators=(",", ":")).encode()

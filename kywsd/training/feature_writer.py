@@ -31,8 +31,9 @@ Listings = dict[int, dict[str, int]]
 
 def write_features(path: PathLike, encoding: str, training: Training) -> None:
     with replacing(path) as file:
+        text = "".join(f"{line}\n" for line in _FeatureLines(training).lines())
         try:
-            file.write("".join(f"{line}\n" for line in _FeatureLines(training).lines()).encode(encoding))
+            file.write(text.replace("\n\ufeff", "\n\ufeff\ufeff").encode(encoding))  # Readers drop the first.
         except UnicodeEncodeError as error:
             raise InputError(
                 f"cannot write {error.object[error.start]!r} in {encoding} for -featout"

@@ -28,6 +28,10 @@ class _ReadableJson(DefaultJSONProvider):
     ensure_ascii = False
     sort_keys = False
 
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        """A file's name need not be Unicode."""
+        return super().dumps(obj, **kwargs).encode(errors="replace").decode()
+
 
 def create_app(workbench: Workbench, host_names: Iterable[str] = ()) -> Flask:
     """`host_names` are those it answers to, besides localhost and bare addresses."""
@@ -75,7 +79,7 @@ def create_app(workbench: Workbench, host_names: Iterable[str] = ()) -> Flask:
     def label() -> Json:
         body = _body()
         _text(body)
-        workbench.labels.add({key: body[key] for key in _LABEL_KEYS if key in body})
+        workbench.add_label({key: body[key] for key in _LABEL_KEYS if key in body})
         return workbench.status()
 
     @app.post("/api/adapt")

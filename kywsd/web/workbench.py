@@ -8,10 +8,12 @@ from typing import Any
 
 import kywsd
 from kywsd.errors import UsageError
+from kywsd.formats.jsonl_reader import annotation_of
 from kywsd.formats.lines import PathLike, open_bytes, read_text
 from kywsd.storage.atomic import check_writable, remove_drafts
 from kywsd.tagger.tagger import Tagger
 from kywsd.text.annotation import Annotation
+from kywsd.training.adapt_labels import usable_lines
 from kywsd.web.labels import LabelFile, corrected
 from kywsd.web.tokens import Json, tagged_lines
 from kywsd.workflows.active import Question, select_from_text
@@ -41,6 +43,11 @@ class Workbench:
         self.labels, self.adapted, self.pool, self.encoding = LabelFile(labels), adapted, pool, encoding
         self._learnt: frozenset[tuple[Any, ...]] = frozenset()
         self._adapting = threading.Lock()
+
+    def add_label(self, row: Json) -> None:
+        """Refuses one that would later stop every adaptation."""
+        list(usable_lines(self.base.model, [annotation_of(row, "")]))
+        self.labels.add(row)
 
     def status(self) -> Json:
         labels = self.labels.annotations()

@@ -17,6 +17,8 @@ from kywsd.workflows.augmentation.finding import Use
 from kywsd.workflows.augmentation.headwords import ADJECTIVE, Headword, headword, lexicon_for, offered_senses
 
 _DASH = re.compile(r"\s*[-_ー−‐–— ]\s*")
+_PARTED_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
+"""A verb's form depends on what follows it, and ず is not す."""
 
 
 class Example(NamedTuple):
@@ -74,8 +76,9 @@ class Substitution:
     def examples(self, use: Use) -> Iterator[Example]:
         """At most one for each target."""
         rules = [rule for rule in self.rules.get(use.word, ()) if rule.row.synonym_sense in ("", use.sense)]
+        rest = _PARTED_KANA.sub(lambda kana: unicodedata.normalize("NFC", kana[0]), use.sentence[use.end :])
         for rule in {rule.row.target: rule for rule in rules}.values():
-            if found := rule.target.in_place_of(use.word, use.form, use.sentence[use.end :]):
+            if found := rule.target.in_place_of(use.word, use.form, rest):
                 form, following = found
                 text, end = (
                     use.sentence[: use.start] + form + following,

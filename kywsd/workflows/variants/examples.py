@@ -53,7 +53,7 @@ class Corpus(NamedTuple):
 
 
 def count_lexemes(corpus: Corpus, reader: LexemeReader, advance: Advance) -> list[int]:
-    counts = np.zeros(0, np.intp)
+    counts = np.zeros(len(reader.lexemes), np.intp)
     for _, batch in corpus.batches(advance):
         new = np.bincount(reader.read(batch)[1], minlength=len(reader.lexemes))
         new[: len(counts)] += counts

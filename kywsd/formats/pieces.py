@@ -11,7 +11,7 @@ from kywsd.text.arrays import Array, bounds_of
 from kywsd.text.caching import gather, prefetch
 from kywsd.text.lazy import lazy
 
-_PADDED_BYTES = 1 << 20
+_PADDED_BYTES = 1 << 21
 _SLACK = bytes(256)
 """At the end of a pool. It usually spares `join` a copy."""
 

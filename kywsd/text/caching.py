@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _LINE_BYTES = 64
 _BYTES_WORTH_A_LOOKUP = 100
 """Reading this much in order takes as long as one look-up loses by waiting for memory."""
-PART_ITEMS = 1 << 16
+PART_ITEMS = 1 << 17
 """Arrays of so many 8-byte items stay in cache between one step and the next."""
 _FEW_LOOKUPS = 2000
 _WHOLE = [slice(None)]

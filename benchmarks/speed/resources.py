@@ -11,10 +11,11 @@ from pathlib import Path
 import kywsd
 from benchmarks import SHARED
 from benchmarks.speed.texts import mixture
-from benchmarks.speed.timing import KYWSD, TAG, Bench, Row, command, in_turns
+from benchmarks.speed.timing import KYWSD, Bench, Row, command, in_turns
 from benchmarks.training import reference_flags, systems
 
 _CHARACTERS_PER_MEGABYTE = 340_000
+_VERBOSE = "conf", "jsonl"
 
 
 def start_up(bench: Bench) -> Iterator[Row]:
@@ -32,13 +33,20 @@ def large_input(bench: Bench) -> Iterator[Row]:
     import fugashi
 
     text = bench.text("huge", mixture(bench.megabytes * _CHARACTERS_PER_MEGABYTE))
-    jobs = [command(*words, source=text.path) for words in (TAG, [*KYWSD, "-threads", "2"])]
+    flags = [["-threads", "1"], ["-threads", "2"], *(["-threads", "1", "-out", form] for form in _VERBOSE)]
+    jobs = [command(*KYWSD, *words, source=text.path) for words in flags]
     jobs.append(text.call(partial(map, fugashi.Tagger().parse)).work)
-    one, two, mecab = in_turns(jobs, min(bench.rounds, 2))
+    one, two, *verbose, mecab = in_turns(jobs, min(bench.rounds, 2))
     size = f"{text.path.stat().st_size / 1e6:.0f} MB"
     yield Row(f"text to text, {size} of all genres", "fugashi `parse`", one.cpu, mecab.cpu, "s")
+    for form, cost in zip(_VERBOSE, verbose, strict=True):
+        yield Row(f"`-out {form}`, {size}", "`-out full`", cost.cpu, one.cpu, "s")
     yield Row(f"two threads, {size}, wall time", "one thread", two.wall, one.wall, "s")
     yield Row(f"peak memory, two threads, {size}", "one thread", two.megabytes, one.megabytes, "MB")
+    heaviest = command(*KYWSD, "-threads", "2", "-out", _VERBOSE[-1], source=text.path)()
+    yield Row(
+        f"the same, `-out {_VERBOSE[-1]}`", "one thread", heaviest.megabytes, verbose[-1].megabytes, "MB"
+    )
 
 
 def training(bench: Bench) -> Iterator[Row]:

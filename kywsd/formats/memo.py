@@ -11,8 +11,10 @@ from kywsd.formats.pieces import Pieces
 from kywsd.text.arrays import Array
 from kywsd.text.caching import gather
 
-_POOL_BYTES, _MOST_KEYS = 8 << 20, 150_000
+_POOL_BYTES, _MOST_KEYS = 6 << 20, 150_000
 """Past either, all is forgotten."""
+_HEADROOM = 1 << 19
+"""So that the batch which fills the pool seldom has to copy it."""
 _SLOT_BITS = 15
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _LENGTH_BITS = 32
@@ -26,7 +28,7 @@ class Memo:
         self._forget()
 
     def _forget(self) -> None:
-        self._pool, self._used = np.empty(_POOL_BYTES, np.uint8), 0
+        self._pool, self._used = np.empty(_POOL_BYTES + _HEADROOM, np.uint8), 0
         self._keys, self._places = np.zeros(1, np.int64), np.zeros(1, np.int64)
         """In order of key. Key 0 is never looked for, and only keeps them from being empty."""
         self._slots = np.zeros((1 << _SLOT_BITS, 2), np.int64)

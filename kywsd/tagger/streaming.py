@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +25,8 @@ MAX_UNCUT_CHARACTERS = 2_000_000
 """The longest stretch of a line in which the model finds no cut."""
 _MARGIN = 1024
 """In grapheme clusters. Further than any feature or listed word reaches, even through another word."""
+_LARGEST_BATCH = 1.3
+"""As a multiple of the usual size."""
 LONG_TEXT = 256_000
 """A longer string is tagged in windows, even when it is given whole."""
 
@@ -105,9 +108,14 @@ class _Window:
         self.size = self.next_try = batch_size(options)
 
     def parts(self, text: str) -> Iterator[str]:
-        """Of even length, and none far above the size of a batch."""
-        step = -(-len(text) // max(1, round(len(text) / self.size)))
-        return (text[start : start + step] for start in range(0, len(text), step or 1))
+        """To feed one by one. With the text that is held, they make even batches that are not too large."""
+        start = 0
+        while start < len(text):
+            total = len(self.text) + len(text) - start
+            batch = ceil(total / ceil(total / (_LARGEST_BATCH * self.size)))
+            step = max(batch - len(self.text), self.size // 4)
+            yield text[start : start + step]
+            start += step
 
     def feed(self, piece: str) -> Iterator[Job]:
         end = piece.rfind("\n") + 1

@@ -15,7 +15,7 @@ from kywsd.text.lazy import lazy
 
 _RECORDS_PER_BLOCK = 128
 _MAX_BLOCK_BYTES = 1 << 20
-_CACHED_BLOCKS = 8192
+_CACHED_BLOCKS = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,4 +100,4 @@ class Records:
         except zlib.error as error:
             raise ModelError(f"the model's dictionary is damaged: {error}") from None
         breaks = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0][: _RECORDS_PER_BLOCK + 1]
-        return self._blocks.setdefault(block, (text, breaks.astype(np.int32)))
+        return self._blocks.setdefault(block, (text, breaks.astype(np.min_scalar_type(len(text)))))

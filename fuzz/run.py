@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["kywsd"]):
     for late in "formats.conllu", "formats.kaf", "storage.kytea.translate", "tagger.tagger", "tagger.ranking":
         import_module(f"kywsd.{late}")
 
-MEMORY_CAP = 2 << 30
+MEMORY_CAP, SLOW_SECONDS = 2 << 30, 5
 TARGETS = text_targets.TARGETS | model_targets.TARGETS
 
 
@@ -37,8 +37,8 @@ def fuzz(name: str, folder: Path, scratch: str, seconds: int) -> None:
     path = Path(scratch) / f"input{target.suffix}"
 
     def attempt(data: bytes) -> None:
-        # libFuzzer's own limit is wall time, which a busy machine would shorten.
-        if time.process_time() > seconds:
+        # libFuzzer's own limits are in wall time, which a busy machine would use up.
+        if (start := time.process_time()) > seconds:
             os._exit(0)
         path.write_bytes(data)
         try:
@@ -52,10 +52,12 @@ def fuzz(name: str, folder: Path, scratch: str, seconds: int) -> None:
             if not finding.exists() or len(data) < finding.stat().st_size:
                 finding.write_bytes(data)
                 finding.with_suffix(".txt").write_text(traceback.format_exc(), errors="backslashreplace")
+        if time.process_time() - start > SLOW_SECONDS:
+            (folder / f"finding-{name}-slow").write_bytes(data)
 
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     os.dup2(os.open(folder / f"{name}.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
-    flags = ["-timeout=120", f"-artifact_prefix={folder}/finding-{name}-"]
+    flags = ["-timeout=900", "-report_slow_units=900", f"-artifact_prefix={folder}/finding-{name}-"]
     atheris.Setup([sys.argv[0], str(corpus), *flags], attempt)
     atheris.Fuzz()
 

@@ -33,7 +33,7 @@ def open_input(path: str | None) -> Iterator[tuple[io.BufferedIOBase, str]]:
 
 
 def with_pauses(pieces: Iterator[str], stream: io.BufferedIOBase, size: int) -> Iterator[str]:
-    """Joins pieces up to about `size`, and adds an empty one whenever reading the next might have to wait.
+    """Pieces of `size`. Whenever reading more might have to wait: what there is, then an empty piece.
 
     If `pieces` fails, those before the failure are yielded first.
     """
@@ -41,12 +41,12 @@ def with_pauses(pieces: Iterator[str], stream: io.BufferedIOBase, size: int) -> 
     try:
         for piece in pieces:
             held += piece
-            is_ready = _is_ready(stream, _REFILL_SECONDS if len(piece) > _TYPED_CHARACTERS else 0)
-            if len(held) >= size or (held and not is_ready):
-                whole, held = held, ""
-                yield whole
-            if not is_ready:
-                yield ""
+            while len(held) >= size:
+                full, held = held[:size], held[size:]
+                yield full
+            if not _is_ready(stream, _REFILL_SECONDS if len(piece) > _TYPED_CHARACTERS else 0):
+                rest, held = held, ""
+                yield from (rest, "")
     except Exception:
         yield held
         raise

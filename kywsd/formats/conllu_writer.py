@@ -29,7 +29,7 @@ def _attribute(name: str, value: str | None) -> str:
 
 class ConlluWriter(Writer):
     counts_lines = whole_words = True
-    batch_shares = 0.5, 0.3
+    batch_shares = 0.4, 0.2
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

@@ -30,7 +30,7 @@ def _escape(character: re.Match[str]) -> str:
 
 
 class JsonlWriter(Writer):
-    batch_shares = 0.36, 0.18
+    batch_shares = 0.38, 0.14
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

@@ -89,7 +89,7 @@ class TagsWriter(FullWriter):
 class ConfWriter(FullWriter):
     """The full line with all candidates, the gaps' confidences, each level's, and an empty line."""
 
-    batch_shares = 1.0, 0.5
+    batch_shares = 0.75, 0.35
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         is_word, size = ~tagged.ends_line, len(tagged.starts)
@@ -118,7 +118,7 @@ class ConfWriter(FullWriter):
 class PartWriter(FullWriter):
     """Characters alternate with marks. Shows each candidate whose confidence is above 0."""
 
-    batch_shares = 1.0, 0.5
+    batch_shares = 0.75, 0.35
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)
@@ -150,7 +150,7 @@ class EdaWriter(Writer):
     """A header for each line, then a row for each word, with the next word as its head."""
 
     counts_lines = True
-    batch_shares = 1.0, 0.5
+    batch_shares = 0.75, 0.35
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

@@ -48,7 +48,7 @@ def _hundredths() -> Pieces:
 
 class TableWriter(Writer):
     whole_words = True
-    batch_shares = 0.5, 0.3
+    batch_shares = 0.4, 0.2
 
     def __init__(self, style: Style) -> None:
         super().__init__(style)

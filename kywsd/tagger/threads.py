@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 Job = Callable[[], Result] | None
 
 _MOST_BY_DEFAULT = 2
-"""Each further thread costs about 50 MB, and mostly waits for the lock."""
+"""Each further thread costs about 60 MB, and mostly waits for the lock."""
 
 
 def default_threads() -> int:

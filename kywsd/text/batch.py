@@ -13,7 +13,7 @@ from kywsd.text.annotation import CUT, MAX_LEVELS, Annotation, Tags, check_level
 from kywsd.text.arrays import Array, bounds_of, numbered
 from kywsd.text.chunks import Chunked
 
-BATCH_CHARACTERS = 90_000
+BATCH_CHARACTERS = 120_000
 """Enough to repay reading the model's tables into the processor's cache, which each batch must do anew."""
 
 # Once a block this large has been freed, glibc keeps freed memory instead of returning it to the system

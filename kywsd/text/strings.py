@@ -15,7 +15,7 @@ from kywsd.text.lazy import lazy
 
 _RECORDS_PER_BLOCK = 128
 _MAX_BLOCK_BYTES = 1 << 20
-_CACHED_BLOCKS = 2048
+_CACHED_BLOCKS = 8192
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,8 @@ with atheris.instrument_imports(include=["kywsd"]):
         import_module(f"kywsd.{late}")
 
 MEMORY_CAP, SLOW_SECONDS = 2 << 30, 5
+SPELL_SECONDS = 100
+"""Then a fresh process takes over the corpus, since instrumented code leaks memory."""
 TARGETS = text_targets.TARGETS | model_targets.TARGETS
 
 
@@ -69,12 +71,13 @@ def main() -> int:
     parser.add_argument("-seconds", type=int, default=600, help="of CPU time, for each target")
     arguments = parser.parse_intermixed_args()
     for name in arguments.targets or TARGETS:
-        with tempfile.TemporaryDirectory() as scratch:
-            if not (child := os.fork()):  # libFuzzer runs once in a process.
-                fuzz(name, arguments.folder, scratch, arguments.seconds)
-            _, status, usage = os.wait4(child, 0)
-        with open(arguments.folder / "cpu-seconds.tsv", "a") as record:
-            print(name, round(usage.ru_utime + usage.ru_stime, 1), status, sep="\t", file=record)
+        for done in range(0, arguments.seconds, SPELL_SECONDS):
+            with tempfile.TemporaryDirectory() as scratch:
+                if not (child := os.fork()):
+                    fuzz(name, arguments.folder, scratch, min(SPELL_SECONDS, arguments.seconds - done))
+                _, status, usage = os.wait4(child, 0)
+            with open(arguments.folder / "cpu-seconds.tsv", "a") as record:
+                print(name, round(usage.ru_utime + usage.ru_stime, 1), status, sep="\t", file=record)
     findings = sorted(arguments.folder.glob("finding-*"))
     print(*findings or ["no findings"], sep="\n")
     return bool(findings)

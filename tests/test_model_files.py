@@ -135,6 +135,7 @@ def resealed(old, new):
         ('"word+1"', '"char+999999999"'),
         ('"word+1"', '"absent"'),
         ('"encoding":"utf-8"', '"encoding":"zlib"'),
+        ('"format 1"', '"\\ud800"'),
         ('"scale":0.04', '"scale":NaN'),
         ('"<u8",[', '"<u8",[0,1000000000000,'),
         ('"<u8"', '"|O"'),
@@ -182,7 +183,6 @@ def test_an_edited_spelling_model_is_refused_or_runs(path):
         {"evidence": Records.of(['[[], [["a", "\\ud800", "c"]]]'] * 2)},
         *({"templates": names} for names in ([], [""], ["absent"], ["char+9"], ["char-1 word"], [":word"])),
         {"group_fields": [[["声", ""], "other", "", "table"]]},
-        {"group_fields": [[["声", "\ud800"], "other", "", "table"]]},
     ],
 )
 def test_a_crafted_spelling_model_is_a_model_error(path, change):

@@ -54,8 +54,9 @@ def adapt(
 
 def adapted_model(base: Model, material: Material) -> Model:
     lines, entries, glosses = material
-    segmenter = base.segmenter and replace(base.segmenter, digest=None)  # It would go stale.
-    model = replace(base, segmenter=segmenter, user_words=None, card=_card(base, lines, entries))
+    model = replace(base, user_words=None, card=_card(base, lines, entries))
+    if base.segmenter is not None and base.segmenter.digest is not None:
+        model = replace(model, segmenter=replace(base.segmenter, digest=None))  # It would go stale.
     model, entries = with_new_verbs(model, lines, entries)
     lines = [without_stem_cuts(model, line) for line in lines]
     model = with_entries(with_words(model, lines, entries), entries)

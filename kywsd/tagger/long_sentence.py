@@ -15,7 +15,7 @@ from kywsd.tagger.streaming import between, tag_text
 from kywsd.tagger.views import Columns, Expression, Sentence, Token
 from kywsd.text.batch import Batch
 
-_WINDOWS_KEPT = 4
+_WINDOWS_KEPT, _WINDOW_SHARE = 4, 0.5
 
 
 class LongSentence(Sentence):
@@ -30,7 +30,7 @@ class LongSentence(Sentence):
     @classmethod
     def of(cls, model: Model, text: str, options: Options, names: dict[int, Any]) -> LongSentence:
         windows, firsts, done = [], [0], 0
-        for tagged in tag_text(model, (text, "\n"), options):
+        for tagged in tag_text(model, (text, "\n"), options._replace(batch_share=_WINDOW_SHARE)):
             start, end = int(tagged.starts[0]), int(tagged.ends[-1])
             windows.append((done - start, len(tagged.text) - 1, start, end))
             firsts.append(firsts[-1] + len(tagged.starts))

@@ -87,9 +87,9 @@ class Cutting:
         return allowed
 
     def _fix_line_edges(self, gaps: Array) -> None:
-        is_padding = self.types == _PAD
-        gaps[1:][is_padding[:-1]] = CUT
-        gaps[is_padding] = JOIN
+        padding = (self.types == _PAD).nonzero()[0]
+        gaps[1:][padding[:-1]] = CUT
+        gaps[padding] = JOIN
         gaps[self.encoded.line_ends] = CUT
 
     def _apply_rules(self, joined_types: str) -> None:

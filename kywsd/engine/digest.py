@@ -38,15 +38,22 @@ class Digest:
 
     def longest(self, ngrams: Array) -> Array:
         """Each position's row, given `hasher.ngrams(SHORT)`."""
-        rows = self.totals.index.find(ngrams[-1])
+        index, keys = self.totals.index, ngrams[-1]
+        index.prefetch(len(keys))
+        rows = index.places(keys)
+        unlisted = (index.keys.take(rows) != keys).nonzero()[0]
         for shorter in ngrams[-2::-1]:
-            unlisted = (rows == MISSING).nonzero()[0]
-            rows[unlisted] = self.totals.index.find(shorter.take(unlisted))
+            keys = shorter.take(unlisted)
+            rows[unlisted] = tried = index.places(keys)
+            unlisted = unlisted.compress(index.keys.take(tried) != keys)
+        rows[unlisted] = MISSING
         return rows
 
-    def words(self, rows: Array, hasher: SpanHasher, vocabulary: Vocabulary) -> tuple[Array, Matches]:
+    def words(
+        self, rows: Array, ngrams: Array, hasher: SpanHasher, vocabulary: Vocabulary
+    ) -> tuple[Array, Matches]:
         """The dictionaries of the short words at each position, and every occurrence of a longer one."""
         listings = gather(self.listings, rows).T.copy()
-        starts = listings[-1].astype(bool).nonzero()[0]
-        prefixes = vocabulary.prefixes.find(hasher.spans(starts, starts + SHORT))
+        starts = listings[-1].view(bool).nonzero()[0]
+        prefixes = vocabulary.prefixes.find(ngrams[-1].take(starts))
         return listings[:-1], vocabulary.longer_words(hasher, starts, prefixes)

@@ -69,8 +69,8 @@ class SpanHasher:
     def ngrams(self, longest: int) -> Array:
         """Row n - 1 holds the key of the n symbols from each position, or of as many as are left."""
         size = len(self._terms)
-        keys = np.zeros((longest, size), np.uint64)
-        keys[:1] = self._terms
+        keys = np.empty((longest, size), np.uint64)
+        keys[:1], keys[1:, -1:] = self._terms, 0
         for shorter, longer in pairwise(keys):
             np.multiply(shorter[1:], _SPREAD, longer[:-1])
             longer += self._terms
@@ -99,13 +99,20 @@ class KeyIndex:
     def find(self, keys: Array) -> Array:
         """The row of each key, or MISSING. Any shape."""
         if keys.size > PART_ITEMS:
-            prefetch(keys.size, self.multipliers, self.keys)
+            self.prefetch(keys.size)
             flat = keys.ravel()
             return np.concatenate([self.find(flat[part]) for part in parts(len(flat))]).reshape(keys.shape)
-        shift, size = self._shift_and_size
-        rows = _rows(keys, self.multipliers.take((keys >> shift).view(np.intp)), size)
+        rows = self.places(keys)
         rows *= (self.keys.take(rows) == keys).astype(np.intp)
         return rows
+
+    def places(self, keys: Array) -> Array:
+        """The only row that each key could have."""
+        shift, size = self._shift_and_size
+        return _rows(keys, self.multipliers.take((keys >> shift).view(np.intp)), size)
+
+    def prefetch(self, lookups: int) -> None:
+        prefetch(lookups, self.multipliers, self.keys)
 
     @lazy
     def _shift_and_size(self) -> tuple[Array, Array]:
@@ -140,7 +147,8 @@ def distinct(keys: Array) -> Array:
 
 
 def _rows(keys: Array, multipliers: Array, size: Array) -> Array:
-    rows = keys * multipliers.astype(np.uint64)
+    rows = multipliers.astype(np.uint64)
+    rows *= keys
     rows *= _SCRAMBLE  # A 16-bit multiplier alone cannot part two keys that are close together.
     rows >>= _HALF
     rows *= size
@@ -163,8 +171,8 @@ def _place(keys: Array, bucket_bits: int, size: int) -> KeyIndex | None:
         for attempt in range(1 << 15):
             if not len(buckets):
                 break
-            multiplier = np.array((2 * attempt + 1) * 40503 % (1 << 16), np.uint64)
-            rows = _rows(members, multiplier, constant(size, np.uint64))
+            multiplier = (2 * attempt + 1) * 40503 % (1 << 16)
+            rows = _rows(members, np.broadcast_to(multiplier, members.shape), constant(size, np.uint64))
             fitting = np.flatnonzero(~taken.take(rows).any(axis=0))
             rows = rows[:, fitting]
             tickets = np.arange(rows.size, dtype=np.int32).reshape(rows.shape)

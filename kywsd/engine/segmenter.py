@@ -82,7 +82,7 @@ class Segmenter:
             masks = gather(vocabulary.dictionaries, short)
         else:
             rows = self.digest.longest(keys)
-            masks, long = self.digest.words(rows, hasher, vocabulary)
+            masks, long = self.digest.words(rows, keys, hasher, vocabulary)
         slots = _dictionary_slots(masks, long, vocabulary, len(self.dictionary_weights) // 3)
         return GapFeatures(keys[: self.char_ngram], types, slots, vocabulary.dictionary_count, rows)
 
@@ -164,17 +164,18 @@ class _SlotScorer:
         together = max(1, min(len(weights), 16 // max(1, bits)))
         weights = np.pad(weights[:, : 1 << bits].astype(np.int32), ((0, -len(weights) % together), (0, 0)))
         runs = weights.reshape(-1, together, 1 << bits)
-        self._slots = np.arange(len(weights)).reshape(-1, together)
-        self._place_values = (1 << bits * np.arange(together)[::-1, None]).astype(np.uint16)
+        self._together, self._base = together, constant(1 << bits, np.uint16)
         self._sums = np.array([reduce(np.add.outer, run) for run in runs], np.int32).ravel()
         self._starts = np.arange(len(runs))[:, None] << bits * together
 
     def scores(self, slots: Array) -> Array:
-        digits = slots.take(self._slots, 0, mode="clip").astype(np.uint16)
-        digits *= self._place_values
-        numbers = np.add.reduce(digits, 1, np.uint16).astype(np.intp)
-        numbers += self._starts
-        return np.add.reduce(self._sums.take(numbers), 0, np.int32, initial=self._bias)
+        digits = np.zeros((len(self._starts) * self._together, slots.shape[1]), np.uint16)
+        digits[: len(slots)] = slots
+        numbers = digits[:: self._together]
+        for place in range(1, self._together):
+            numbers *= self._base
+            numbers += digits[place :: self._together]
+        return np.add.reduce(self._sums.take(numbers + self._starts), 0, np.int32, initial=self._bias)
 
 
 def _diagonal_sums(rows: Array, lanes: int, size: int) -> Array:

@@ -52,7 +52,8 @@ class WeightTable:
         return self.rows.take(self.index.find(keys), 0)
 
     def prefetch(self, lookups: int) -> None:
-        prefetch(lookups, self.index.multipliers, self.index.keys, self.rows)
+        self.index.prefetch(lookups)
+        prefetch(lookups, self.rows)
 
     def total(self, keys: Array) -> Array:
         """From keys of shape (features, items) to sums of shape (items, lanes)."""

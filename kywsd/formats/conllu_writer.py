@@ -9,7 +9,7 @@ from kywsd.formats.numbers import decimals, integers
 from kywsd.formats.pieces import Mark, Pieces, join, slices
 from kywsd.formats.universal_pos import universal_pos
 from kywsd.formats.writer import Style, Writer, entry_keys, sense_and_gloss, tag_keys
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, code_points
 from kywsd.text.tagged import NO_SENSE, NO_TAG, Column, Tagged
 
 # Control characters count as spaces, since they would break a row or a line.
@@ -89,7 +89,7 @@ class ConlluWriter(Writer):
 
 def _forms_and_gaps(tagged: Tagged) -> tuple[Array, Pieces, Pieces]:
     """Which tokens are words; each without white space around it; and the space before the line's next."""
-    codes = np.frombuffer(tagged.text.encode("utf-32-le"), "<u4")
+    codes = code_points(tagged.text)
     inked = (~_IS_BLANK.take(codes, mode="clip")).nonzero()[0]
     first, stop = inked.searchsorted(tagged.starts), inked.searchsorted(tagged.ends)
     is_word = (first < stop) & ~tagged.ends_line

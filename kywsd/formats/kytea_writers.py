@@ -6,9 +6,9 @@ import numpy as np
 
 from kywsd.formats.memo import Memo
 from kywsd.formats.numbers import decimals, integers
-from kywsd.formats.pieces import Mark, Pieces, join, slices
+from kywsd.formats.pieces import Mark, Pieces, join, marked, slices
 from kywsd.formats.writer import Style, Writer, entry_keys, lists
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, code_points
 from kywsd.text.tagged import UNKNOWN_TAG, Column, Ranking, Tagged
 
 Parts = list[Pieces | Mark]
@@ -21,18 +21,39 @@ def _backslashed(*delimiters: str) -> dict[bytes, bytes]:
 
 class RawWriter(Writer):
     def sections(self, tagged: Tagged) -> list[Pieces]:
-        return [join(len(tagged.starts), [self.surfaces(tagged), Mark(b"\n", tagged.ends_line)])]
+        return [Pieces.of([tagged.text[tagged.starts[0] : tagged.ends[-1]].encode()])]
 
 
 class TokWriter(Writer):
     def __init__(self, style: Style) -> None:
         super().__init__(style)
-        self.wordbound, self.tagbound, self.elembound = (mark.encode() for mark in style.delimiters[:3])
         # Doubled, because in KyTea's files a backslash before a single delimiter is the end of a word.
         self.escapes = {mark: text + mark for mark, text in _backslashed(style.delimiters.wordbound).items()}
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
-        return [self.line_of(tagged, [self.surfaces(tagged), *self.unknown_mark(tagged)])]
+        first, is_word = tagged.starts[0], ~tagged.ends_line
+        text, marks = code_points(tagged.text[first : tagged.ends[-1]]), []
+        if self.style.unktag:
+            marks.append((self.style.unktag, tagged.ends[is_word & ~tagged.known()] - first))
+        later_starts = tagged.starts.compress(is_word & ~tagged.starts_line)
+        marks.append((self.style.delimiters.wordbound, later_starts - first))
+        for plain, escaped in self.escapes.items():
+            if plain != b"\n":
+                marks.append((escaped.decode()[:-1], (text == ord(plain.decode())).nonzero()[0]))
+        return [marked(text, marks)]
+
+
+class FullWriter(TokWriter):
+    def __init__(self, style: Style) -> None:
+        super().__init__(style)
+        self.wordbound, self.tagbound, self.elembound = (mark.encode() for mark in style.delimiters[:3])
+        self.escapes = _backslashed("\\", *style.delimiters[:3])
+        self.deftag = self.escaped([style.deftag]).data.tobytes()
+        self._lemmas = Memo()
+
+    def sections(self, tagged: Tagged) -> list[Pieces]:
+        tags = self.tags(tagged)
+        return [self.line_of(tagged, [self.surfaces(tagged), *tags])] if tags else super().sections(tagged)
 
     def line_of(self, tagged: Tagged, word: Parts) -> Pieces:
         """`word` must be empty for an LF."""
@@ -45,17 +66,6 @@ class TokWriter(Writer):
             if self.style.unktag
             else []
         )
-
-
-class FullWriter(TokWriter):
-    def __init__(self, style: Style) -> None:
-        super().__init__(style)
-        self.escapes = _backslashed("\\", *style.delimiters[:3])
-        self.deftag = self.escaped([style.deftag]).data.tobytes()
-        self._lemmas = Memo()
-
-    def sections(self, tagged: Tagged) -> list[Pieces]:
-        return [self.line_of(tagged, [self.surfaces(tagged), *self.tags(tagged)])]
 
     def tags(self, tagged: Tagged, first_bound: bool = True) -> Parts:
         is_word, parts = ~tagged.ends_line, Parts()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array, bounds_of, text_of
 from kywsd.text.caching import gather, prefetch
 from kywsd.text.lazy import lazy
 
@@ -149,6 +149,24 @@ def escape(data: bytes, bounds: Array, escapes: Mapping[bytes, bytes]) -> tuple[
         np.add.at(growth, bounds.searchsorted(places, "right"), len(replacement) - len(character))
         data, bounds = data.replace(character, replacement), bounds + growth[:-1].cumsum()
     return data, bounds
+
+
+def marked(text: Array, marks: Sequence[tuple[str, Array]]) -> Pieces:
+    """Code points, with each mark put in at its offsets. Marks at the same offset keep their order.
+
+    This is faster than joining slices, but gives just one row.
+    """
+    places = np.ones(len(text) + 1, np.intp)
+    for mark, offsets in marks:
+        places[offsets] += len(mark)
+    np.add.accumulate(places, out=places)
+    codes = np.empty(places[-1], "<u4")
+    codes[places[:-1]] = text
+    for mark, offsets in reversed(marks):
+        places[offsets] = starts = places.take(offsets) - len(mark)
+        for index, character in enumerate(mark):
+            codes[index:][starts] = ord(character)
+    return Pieces.of([text_of(codes[1:]).encode()])
 
 
 def slices(text: str, bounds: Array, escapes: Mapping[bytes, bytes]) -> Pieces:

@@ -10,7 +10,7 @@ import numpy as np
 from kywsd.formats.memo import Memo
 from kywsd.formats.pieces import Mark, Pieces, join, slices
 from kywsd.formats.writer import Output, Style, Writer, entry_keys, sense_and_gloss, tag_keys
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array, bounds_of, code_points
 from kywsd.text.tagged import NO_TAG, Column, Tagged
 from kywsd.text.width import width
 
@@ -104,7 +104,7 @@ def _surfaces(tagged: Tagged) -> tuple[Pieces, Array]:
     """Each token as it is shown, and its width."""
     text = tagged.text[tagged.starts[0] : tagged.ends[-1]]
     bounds = np.append(tagged.starts, tagged.ends[-1]) - tagged.starts[0]
-    codes, places = np.unique(np.frombuffer(text.encode("utf-32-le"), "<u4"), return_inverse=True)
+    codes, places = np.unique(code_points(text), return_inverse=True)
     shown = {character: _shown(character) for character in map(chr, codes.tolist())}
     edges = bounds_of(np.array(list(map(_width, shown.values()))).take(places)).take(bounds)
     return slices(text, bounds, {c.encode(): s.encode() for c, s in shown.items() if c != s}), np.diff(edges)

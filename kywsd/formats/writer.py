@@ -37,6 +37,7 @@ class Writer:
 
     A format is one or more *sections*, each with a row of bytes for each token, LFs included. A line's
     output is its rows of the first section, then its rows of the second, and so on.
+    A sole section may be one row.
     """
 
     counts_lines = False

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
-from kywsd.text.arrays import Array, bounds_of, constant, owners_of
+from kywsd.text.arrays import Array, bounds_of, code_points, constant, text_of
 from kywsd.text.batch import Batch
 from kywsd.text.lazy import lazy
 
@@ -68,7 +68,7 @@ class Encoded(NamedTuple):
 
     def spell(self, start: int, end: int) -> str:
         """The normalised text of a span, with padding as LF."""
-        return (self.symbols[start:end] & CODE_MASK).astype("<u4").tobytes().decode("utf-32-le")
+        return text_of(self.symbols[start:end] & CODE_MASK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class Alphabet:
 
     def symbols_of(self, text: str) -> Array:
         """One symbol for each character of text that is normalised already."""
-        codes = np.minimum(np.frombuffer(text.encode("utf-32-le"), "<u4"), CODE_LIMIT - 1)
+        codes = np.minimum(code_points(text), CODE_LIMIT - 1)
         runs = np.searchsorted(bounds_of(self.run_lengths), codes, "right") - 1
         return (self.run_flags[runs] | codes) & ~np.uint32(_CLUSTERING)
 
@@ -110,22 +110,20 @@ class Alphabet:
         """With `padding` symbols around each line, no window of that width sees another line."""
         symbols, gaps = self._symbols.take(batch.codes, mode="clip"), batch.gaps
         line_feeds = (batch.codes == _LINE_FEED).nonzero()[0]
-        copies = np.ones(len(symbols) + 1, np.intp)
+        offsets, line_ends = _padded_offsets(len(symbols), line_feeds, padding)
         if symbols.max(initial=0) >= _CLUSTERING:
             continuing = self._join_clusters(batch, symbols)
             symbols &= ~np.uint32(_CLUSTERING)
             if self.composes:
-                copies[continuing + 1] = 0
+                offsets = np.delete(offsets, offsets.searchsorted(continuing))
+                line_ends = line_ends - continuing.searchsorted(line_feeds)
             else:
                 gaps = np.full(len(symbols), UNKNOWN, np.uint8) if gaps is None else gaps.copy()
                 gaps[continuing] = JOIN
-        # Index -1, the last LF, supplies the padding before the first line.
-        copies[0] = copies[line_feeds + 1] = padding
-        offsets = owners_of(bounds_of(copies)) - 1
         if not len(symbols):
             symbols, gaps = self._symbols[[ord("\n")]], None
         gaps = None if gaps is None else gaps.take(offsets)
-        return Encoded(symbols.take(offsets), offsets, gaps, offsets.searchsorted(line_feeds), padding)
+        return Encoded(symbols.take(offsets), offsets, gaps, line_ends, padding)
 
     def _join_clusters(self, batch: Batch, symbols: Array) -> Array:
         """The characters that continue a grapheme cluster. Composes each cluster's first symbol in place."""
@@ -144,6 +142,18 @@ class Alphabet:
                         symbols[start] = self._symbols.take(ord(composed), mode="clip")
                 start += len(cluster)
         return np.array(continuing, np.intp)
+
+
+def _padded_offsets(size: int, line_feeds: Array, padding: int) -> tuple[Array, Array]:
+    """The offsets in a text, with each LF's `padding` times over; and where each LF's first is."""
+    extra = padding - 1
+    steps = np.ones(padding + size + extra * len(line_feeds), np.intp)
+    line_ends = line_feeds + np.arange(len(line_feeds)) * extra + padding
+    for copy in range(1, padding):
+        steps[copy:][line_ends] = 0
+    # Offset -1, the last LF, supplies the padding before the first line.
+    steps[0], steps[1:padding] = -1, 0
+    return np.add.accumulate(steps, out=steps), line_ends
 
 
 @cache

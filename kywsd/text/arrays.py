@@ -35,6 +35,14 @@ def constant(value: int, dtype: type = np.intp) -> Array:
 ZERO, ONE = constant(0), constant(1)
 
 
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def text_of(codes: Array) -> str:
+    return str(np.ascontiguousarray(codes, "<u4").data, "utf-32-le")
+
+
 def bounds_of(counts: Array) -> Array:
     """Where each row starts, and then where the last one ends."""
     bounds = np.zeros(len(counts) + 1, np.intp)

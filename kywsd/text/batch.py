@@ -10,7 +10,7 @@ import numpy as np
 
 from kywsd.errors import InputError
 from kywsd.text.annotation import CUT, MAX_LEVELS, Annotation, Tags, check_levels
-from kywsd.text.arrays import Array, bounds_of, numbered
+from kywsd.text.arrays import Array, bounds_of, code_points, numbered
 from kywsd.text.chunks import Chunked
 
 BATCH_CHARACTERS = 120_000
@@ -38,7 +38,7 @@ class Batch:
         """`text` is lines that each end in LF."""
         self.text = text
         try:
-            self.codes: Array = np.frombuffer(text.encode("utf-32-le"), "<u4")
+            self.codes: Array = code_points(text)
         except UnicodeEncodeError as error:
             code = ord(text[error.start])
             raise InputError(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kywsd.text.arrays import Array, bounds_of, ranges
+from kywsd.text.arrays import ZERO, Array, bounds_of, constant, ranges
 from kywsd.text.lazy import lazy
 from kywsd.text.strings import StringPool
 
@@ -75,9 +75,9 @@ class Column:
 
     @classmethod
     def empty(cls, size: int) -> Column:
-        zeros = np.zeros(size, np.intp)
+        zeros, tags = np.broadcast_to(ZERO, size), np.broadcast_to(constant(NO_TAG), size)
         nothing = Ranking(zeros, zeros, zeros[:0], np.zeros(0))
-        return cls(zeros + NO_TAG, _NO_NAMES, (), lambda: zeros, lambda: nothing, predicted=False)
+        return cls(tags, _NO_NAMES, (), lambda: zeros, lambda: nothing, predicted=False)
 
     def name(self, tag: int) -> str:
         return self.pool[tag] if tag < len(self.pool) else self.extra[tag - len(self.pool)]

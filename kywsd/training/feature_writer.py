@@ -14,7 +14,7 @@ from kywsd.formats.lines import PathLike
 from kywsd.storage.atomic import replacing
 from kywsd.storage.kytea.characters import kytea_alphabet
 from kywsd.text.alphabet import CODE_MASK, TYPE_LETTERS
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, text_of
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import NO_TAG, UNKNOWN_TAG
 from kywsd.training.feature_reader import EDGE_LETTERS
@@ -42,7 +42,7 @@ def write_features(path: PathLike, encoding: str, training: Training) -> None:
 
 def _as_kytea_writes(symbols: Array) -> str:
     """Full-width, so that no digit of a text runs into a slot's number and no space parts a word."""
-    text = (symbols & CODE_MASK).astype("<u4").tobytes().decode("utf-32-le").replace(" ", "\u3000")
+    text = text_of(symbols & CODE_MASK).replace(" ", "\u3000")
     encoded = kytea_alphabet("utf8").encode(Batch(text + "\n"), padding=1)
     # KyTea reads a full stop as 。, but to us they differ.
     usual = encoded.spell(1, len(text) + 1)

@@ -18,7 +18,7 @@ from kywsd.tagger.streaming import in_batches, tag_text
 from kywsd.tagger.tagger import Tagger
 from kywsd.tagger.views import Candidate, Token
 from kywsd.text.annotation import Annotation, Word
-from kywsd.text.arrays import Array
+from kywsd.text.arrays import Array, code_points
 from kywsd.text.tagged import FROM_DICTIONARY, Tagged
 
 Kind = Literal["senses", "cuts", "both"]
@@ -118,7 +118,7 @@ def _question(text: str, start: int, end: int, doubt: float, token: Token | None
 
 
 def _doubts(tagged: Tagged, kind: Kind, margins: bool) -> Iterator[_Doubts]:
-    letters = scramble(np.frombuffer(tagged.text.encode("utf-32-le"), "<u4"))
+    letters = scramble(code_points(tagged.text))
 
     def doubt_of(confidences: Array) -> Array:
         return 1 / (1 + np.exp(np.minimum(3 * confidences, 30))) if margins else 1 - confidences

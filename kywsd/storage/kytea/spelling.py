@@ -10,7 +10,7 @@ from kywsd.engine.hashing import string_keys
 from kywsd.engine.segmenter import type_string_keys
 from kywsd.storage.kytea.contents import Table
 from kywsd.text.alphabet import TYPE_LETTERS, Alphabet
-from kywsd.text.arrays import Array, bounds_of
+from kywsd.text.arrays import Array, bounds_of, text_of
 
 _TYPE_OF_LETTER = np.zeros(128, np.uint32)
 _TYPE_OF_LETTER[[ord(letter) for letter in "KTHRDO"]] = [TYPE_LETTERS.index(letter) for letter in "KTHRDO"]
@@ -36,4 +36,4 @@ def keys(table: Table, kind: str, alphabet: Alphabet) -> Array:
 
 
 def _text(table: Table) -> str:
-    return table.codes.astype("<u4").tobytes().decode("utf-32-le")
+    return text_of(table.codes)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kywsd.text.arrays import Array, bounds_of, narrowest, rows_of
+from kywsd.text.lazy import lazy
 
 NO_CHOICE = 0
 """The choice with no candidates."""
@@ -56,6 +57,10 @@ class Choices:
 
     def __len__(self) -> int:
         return len(self.scorers)
+
+    @lazy
+    def cell_rows(self) -> list[Array]:
+        return list(self.cells)
 
     @classmethod
     def empty(cls, lanes: int) -> Choices:

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -121,24 +122,21 @@ class Features:
 
         coefficients = [_coefficients(template) for template in self.templates]
         self._constants = _column([row[0] for row in coefficients], np.uint64)
-        self._terms = [
-            (
-                np.array([self.atoms.index(atoms[place]) for atoms in parsed if len(atoms) > place]),
-                _column([row[place + 1] for row in coefficients if len(row) > place + 1], np.uint64),
-            )
-            for place in range(max(map(len, parsed), default=0))
-        ]
+        terms = sorted((place, row) for row, atoms in enumerate(parsed) for place in range(len(atoms)))
+        self._term_atoms = np.array([self.atoms.index(parsed[row][place]) for place, row in terms], np.intp)
+        self._factors = _column([coefficients[row][place + 1] for place, row in terms], np.uint64)
+        self._term_bounds = [number for number, (_, row) in enumerate(terms) if row == 0] + [len(terms)]
+        """Of the templates' first terms, their second, and so on. Longer templates come first."""
 
     def keys(self, words: Words, pos: Array | None, targets: Array) -> Array:
         """Shape (templates, targets). `pos` is each word's first-level tag; `targets` are word numbers."""
         return self.keys_of(self.values(words, pos, targets))
 
     def keys_of(self, values: Array) -> Array:
-        keys = self._constants.repeat(values.shape[1], axis=1)
-        for atoms, factors in self._terms:
-            terms = values.take(atoms, 0)
-            terms *= factors
-            keys[: len(atoms)] += terms
+        keys, terms = self._constants.repeat(values.shape[1], 1), values.take(self._term_atoms, 0)
+        terms *= self._factors
+        for start, stop in pairwise(self._term_bounds):
+            keys[: stop - start] += terms[start:stop]
         if self._optional:
             rows, atoms = np.array(self._optional).T
             keys[rows] *= values.take(atoms, 0) != 0
@@ -163,7 +161,7 @@ class Features:
     def positions(self, words: Words, targets: Array) -> Array:
         """Shape (character atoms, targets): where each one looks."""
         edges = np.array((words.starts.take(targets), words.ends.take(targets)))
-        return edges.take(self._edges, axis=0) + self._steps
+        return edges.take(self._edges, 0) + self._steps
 
     def neighbours(self, words: Words, pos: Array | None, targets: Array) -> Array:
         """Shape (other atoms, targets): the word that each one looks at, counting from 1; 0 for none."""
@@ -175,7 +173,7 @@ class Features:
         first, last = words.in_sight
         visible = (seen >= first.take(targets)) & (seen <= last.take(targets))
         seen += ONE
-        seen *= visible.astype(np.intp)
+        seen *= visible
         return seen.take(self._place_of_atom, 0)
 
 

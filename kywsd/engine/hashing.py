@@ -103,7 +103,7 @@ class KeyIndex:
             flat = keys.ravel()
             return np.concatenate([self.find(flat[part]) for part in parts(len(flat))]).reshape(keys.shape)
         rows = self.places(keys)
-        rows *= (self.keys.take(rows) == keys).astype(np.intp)
+        rows *= self.keys.take(rows) == keys
         return rows
 
     def places(self, keys: Array) -> Array:

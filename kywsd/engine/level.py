@@ -15,7 +15,7 @@ from kywsd.engine.subword import SubwordModel
 from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.weights import WeightTable
 from kywsd.engine.words import Words
-from kywsd.text.arrays import ONE, ZERO, Array, Ragged, constant, extents, rows_of, softmax
+from kywsd.text.arrays import ONE, ZERO, Array, Ragged, constant, extents, ranges, rows_of, softmax
 from kywsd.text.caching import gather, parts, prefetch
 from kywsd.text.lazy import lazy
 from kywsd.text.strings import Records, StringPool
@@ -32,6 +32,7 @@ from kywsd.text.tagged import (
 ANY_POS = -2
 CERTAIN_MARGIN = 100.0
 _RULED_OUT = 1 << 30
+_NO_CHOICE, _TWO = constant(NO_CHOICE), constant(2)
 _ITEM_BITS, _ITEM_MASK = constant(31), constant((1 << 31) - 1)
 
 Filter = Callable[[Array, Array], Array]
@@ -39,7 +40,7 @@ Filter = Callable[[Array, Array], Array]
 
 
 def case_keys(word_keys: Array, pos: Array) -> Array:
-    return word_keys + scramble(pos + 2)
+    return word_keys + scramble(pos + _TWO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class PosCases:
     def apply(self, choices: Array, words: Words, pos: Array) -> None:
         """Change the words' usual choices to those for their tags."""
         usual = gather(self.usual_pos, words.rows).astype(np.intp)
-        unusual = ((usual != pos) | (choices == NO_CHOICE)).nonzero()[0]
+        unusual = ((usual != pos) | (choices == _NO_CHOICE)).nonzero()[0]
         tags, is_known = pos.take(unusual), np.sign(words.rows.take(unusual))
         found = self.choices.take(self.index.find(case_keys(words.keys.take(unusual), tags)))
         otherwise = self.fallbacks[is_known, np.minimum(tags, self.fallbacks.shape[1] - 1)]
@@ -107,23 +108,28 @@ class Level:
     def score(self, words: Words, pos: Array | None, targets: Array, choices: Array) -> tuple[Ragged, Array]:
         """The candidates of some words, and the integer score of each."""
         candidates = rows_of(self.choices.bounds, choices)
+        return candidates, self.scores_of(candidates, words, pos, targets, choices)
+
+    def scores_of(
+        self, candidates: Ragged, words: Words, pos: Array | None, targets: Array, choices: Array
+    ) -> Array:
         scores = gather(self.choices.priors, candidates.items).astype(np.intp)
-        blocks = rows_of(self.choices.block_bounds, gather(self.choices.scorers, choices))
+        blocks = rows_of(self.choices.block_bounds, gather(self.choices.scorers, choices).astype(np.intp))
         if not len(targets) or (not len(blocks.items) and self.vectors is None):
-            return candidates, scores
+            return scores
         values = self.features.values(words, pos, targets)
         if len(blocks.items):
             salts = self.salts_at(words, targets.take(blocks.owners), self.choices.salts.take(blocks.items))
             sums = self._block_sums(values, blocks.owners, salts).ravel()
             first_cells = (blocks.bounds * self.choices.lanes).take(candidates.owners)
-            prefetch(len(scores), self.choices.cells)
-            for cells in self.choices.cells.take(candidates.items, 1).astype(np.intp):
-                scores += sums.take(cells + first_cells, mode="clip") * (cells >= ZERO).astype(np.intp)
+            for row in self.choices.cell_rows:
+                cells = gather(row, candidates.items).astype(np.intp)
+                scores += sums.take(cells + first_cells, mode="clip") * (cells >= ZERO)
         if self.vectors is not None:
             context = values.take(self.features.extra_rows, 0)
             tags = gather(self.choices.tags, candidates.items)
             scores += self.vectors.scores(context, candidates.owners, tags)
-        return candidates, scores
+        return scores
 
     def salts_at(self, words: Words, targets: Array, salts: Array) -> Array:
         """The salts that blocks have where they score these words."""
@@ -137,7 +143,7 @@ class Level:
         self.weights.prefetch(features * len(salts))
         for part in parts(len(salts), features * -(-self.choices.lanes // 16)):
             own = owners[part]
-            first, last = int(own[0]), int(own[-1])
+            first, last = own.item(0), own.item(-1)
             keys = self.features.keys_of(values[:, first : last + 1]).take(own - first, 1)
             keys += salts[part]
             sums[part] = self.weights.total(keys)
@@ -152,7 +158,10 @@ class Decision:
         self.winners, self.counts = extents(level.choices.bounds, self.choices)
         """Each word's best candidate, if it has any; and how many it has."""
         self.contested: Array = (self.counts > ONE).nonzero()[0]
-        self.rivals, self.scores = level.score(words, pos, self.contested, self.choices.take(self.contested))
+        self.rivals = ranges(self.winners.take(self.contested), self.counts.take(self.contested))
+        self.scores = level.scores_of(
+            self.rivals, words, pos, self.contested, self.choices.take(self.contested)
+        )
         if len(self.contested):
             if agrees is not None:
                 self.scores -= _RULED_OUT * ~agrees(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 
 import numpy as np
 
@@ -14,19 +13,18 @@ from kywsd.formats.writer import Output, Style, Writer, entry_keys, lists, sense
 from kywsd.text.arrays import Array
 from kywsd.text.tagged import NO_TAG, SOURCES, Column, Tagged
 
-# JSON allows the last three, but `str.splitlines` and some other readers take them for line ends.
-_ESCAPED = "".join(map(chr, range(32))).replace("\n", "") + '"\\\x85\u2028\u2029'
-_ESCAPES = {character.encode(): json.dumps(character)[1:-1].encode() for character in _ESCAPED}
-_NEEDS_ESCAPE = re.compile(f"[{re.escape(_ESCAPED)}\n]")
+# JSON allows these, but `str.splitlines` and some other readers take them for line ends.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_ESCAPED = {*map(chr, [*range(32), *_LINE_ENDS]), '"', "\\"} - {"\n"}
+_ESCAPES = {character.encode(): json.dumps(character)[1:-1].encode() for character in sorted(_ESCAPED)}
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 _SOURCES = Pieces.of([b',"source":"%s","candidates":[' % source.encode() for source in SOURCES])
 
 
 def _quoted(text: str | None) -> str:
-    return "null" if text is None else f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
-
-
-def _escape(character: re.Match[str]) -> str:
-    return json.dumps(character[0])[1:-1]
+    if text is None:
+        return "null"
+    return _to_json(text) if text.isprintable() else _to_json(text).translate(_LINE_ENDS)
 
 
 class JsonlWriter(Writer):

@@ -126,7 +126,8 @@ def _fill(output: Array, places: Array, columns: list[Pieces | Mark], part: slic
                 (column.text, places if column.where is None else places.compress(column.where[part]))
             )
         elif size := int(lengths.max()):
-            _windows(output, size)[places] = _windows(column.pool, size)[column.starts[part]]
+            rows = lengths.nonzero()[0] if 4 * np.count_nonzero(lengths) < len(lengths) else slice(None)
+            _windows(output, size)[places[rows]] = _windows(column.pool, size)[column.starts[part][rows]]
         places = places + lengths
     for text, places in marks:
         if len(places):
@@ -140,11 +141,13 @@ def _windows(data: Array | bytes, size: int) -> Array:
 
 def escape(data: bytes, bounds: Array, escapes: Mapping[bytes, bytes]) -> tuple[bytes, Array]:
     """Replace single characters in UTF-8, and move `bounds` to match. A backslash is always done first."""
-    for character in sorted((c for c in escapes if c in data), key=lambda c: c != b"\\"):
+    for character in sorted((c for c in escapes if c[0] in data), key=lambda c: c != b"\\"):
         array, replacement = np.frombuffer(data, np.uint8), escapes[character]
         places = (array == character[0]).nonzero()[0]
         for index in range(1, len(character)):
             places = places[array.take(places + index, mode="clip") == character[index]]
+        if not len(places):
+            continue
         growth = np.zeros(len(bounds) + 1, np.intp)
         np.add.at(growth, bounds.searchsorted(places, "right"), len(replacement) - len(character))
         data, bounds = data.replace(character, replacement), bounds + growth[:-1].cumsum()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kywsd.text.caching import gather
+from kywsd.text.caching import FEW, gather
 
 Array = NDArray[Any]
 Item = TypeVar("Item")
@@ -50,15 +50,13 @@ def bounds_of(counts: Array) -> Array:
     return bounds
 
 
-def owners_of(bounds: Array) -> Array:
-    """The row of each item. Unlike `repeat`, this has no branch for the processor to guess wrong."""
-    return np.add.accumulate(np.bincount(bounds[1:], minlength=1)[:-1])
-
-
 def ranges(starts: Array, counts: Array) -> Ragged:
     """`range(start, start + count)` for each pair."""
     bounds = bounds_of(counts)
-    owners = owners_of(bounds)
+    if len(counts) < FEW:
+        owners = np.arange(len(counts)).repeat(counts)
+    else:  # The same, with no branch for the processor to guess wrong.
+        owners = np.add.accumulate(np.bincount(bounds[1:])[:-1])
     return Ragged(np.arange(len(owners)) + (starts - bounds[:-1]).take(owners), owners, bounds)
 
 

@@ -33,6 +33,12 @@ def test_conllu_reads_back_to_the_tokens_of_the_default_output(folder):
         assert [(w.start, w.end, tuple(tags[0] for tags in w.tags)) for w in words] == expected
 
 
+def test_untagged_conllu_reads_back_without_tags(folder):
+    output(folder, "声を聞いた", "-out", "conllu", "-notags")
+    (annotation,) = read_conllu(folder / "output")
+    assert len(annotation.words) == 4 and not any(any(word.tags) for word in annotation.words)
+
+
 def test_conllu_numbers_sentences_by_input_line_and_leaves_out_blank_ones(folder):
     text = output(folder, "書いた 本\n\n \n雨\n", "-out", "conllu")
     assert re.findall("# sent_id = (.*)", text) == ["1", "4"]

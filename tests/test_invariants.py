@@ -15,6 +15,7 @@ from fuzz.model_targets import DATA
 from kywsd.cli.main import main
 from kywsd.engine.analysis import Analysis, Options
 from kywsd.formats.corpus import parse_lines, read_corpus
+from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.jsonl_writer import JsonlWriter
 from kywsd.formats.kytea_writers import ConfWriter, EdaWriter, FullWriter, PartWriter, TokWriter
 from kywsd.formats.lines import read_lines
@@ -186,6 +187,14 @@ def test_any_words_read_back_from_tok(bundled, words):
     line = Annotation.of_words("".join(words), spans)
     text = written(TokWriter(Style()), [Analysis(bundled.model, Batch.of([line])).tagged()]).decode()
     assert list(parse_lines([("", text[:-1])], "tok")) == [line]
+
+
+@given(lines, st.text(" /あ𠮷\\", max_size=2), st.text("*𠮷 ", max_size=2))
+def test_words_alone_are_written_as_they_are_with_tags(bundled, line, wordbound, unktag):
+    tagged = Analysis(bundled.model, Batch(f"ヌポラ {line}\n\n{line}\n")).tagged()
+    writer = FullWriter(Style(Delimiters(wordbound), unktag=unktag))
+    joined = writer.line_of(tagged, [writer.surfaces(tagged), *writer.unknown_mark(tagged)])
+    assert TokWriter.sections(writer, tagged)[0].data == joined.data
 
 
 @given(lines.filter(bool))

@@ -1,4 +1,6 @@
 import pickle
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -68,6 +70,17 @@ def test_the_flag_repeats_and_the_first_file_wins(tmp_path, capfd):
     text = write(tmp_path, "窓扉", "text")
     assert main(["-userdict", str(first), "-userdict", str(second), str(text)]) == 0
     assert capfd.readouterr().out == "窓/甲/a 扉/乙/c\n"
+
+
+@pytest.mark.parametrize("command", [[], ["explain", "-json"], ["sense", "-json"]])
+def test_every_command_reads_the_dictionary_in_the_encoding_of_the_model(tmp_path, capfdbinary, command):
+    tiny = kywsd.load(Path(__file__).parent / "data" / "format1.mod").model
+    kywsd.Tagger(replace(tiny, encoding="cp932")).save(tmp_path / "model")
+    (tmp_path / "words").write_bytes("窓/名詞/gui".encode("cp932"))
+    (tmp_path / "text").write_bytes("窓".encode("cp932"))
+    flags = ["-model", str(tmp_path / "model"), "-userdict", str(tmp_path / "words")]
+    assert main([*command, *flags, "窓" if command else str(tmp_path / "text")]) == 0
+    assert b"gui" in capfdbinary.readouterr().out
 
 
 def test_an_empty_dictionary_changes_nothing(tmp_path):

@@ -32,6 +32,7 @@ _AGAINST_PLAIN = {
     "integrations": interfaces.integrations,
 }
 _GROUPS = [*_AGAINST_PEERS, *_AGAINST_PLAIN, "stages"]
+_CHARACTERS_PER_MEGABYTE = 340_000
 _CHARTED_PEERS = ("KyTea wheel", "Vaporetto", "fugashi `parse`", "fugashi's words", "SudachiPy", "Janome")
 
 
@@ -79,17 +80,16 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=_GROUPS, metavar="GROUP", help=" ".join(_GROUPS))
     parser.add_argument("--training", action="store_true", help="add that group, which takes three minutes")
     parser.add_argument("--characters", type=int, default=2_000_000, help="of a text; slow jobs get a part")
-    parser.add_argument("--megabytes", type=int, default=100, help="for the group large")
+    parser.add_argument("--megabytes", type=int, default=100, help="for the groups kytea and large")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each job; the longest get at most 2")
     parser.add_argument("--chart")
     arguments = parser.parse_args()
     chosen = set(arguments.only or set(_GROUPS) - {"training"}) | (
         {"training"} if arguments.training else set()
     )
+    large = arguments.megabytes * _CHARACTERS_PER_MEGABYTE
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(
-            arguments.reference, Path(folder), arguments.characters, arguments.megabytes, arguments.rounds
-        )
+        bench = Bench(arguments.reference, Path(folder), arguments.characters, large, arguments.rounds)
         if groups := [group for name, group in _AGAINST_PEERS.items() if name in chosen]:
             rows = peer_table(row for group in groups for row in group(bench))
             if arguments.chart:

@@ -28,22 +28,24 @@ def against_kytea(bench: Bench) -> Iterator[Row]:
     yield Row("`convert`", "KyTea wheel opening the model", converting.cpu, opening.cpu, "s")
 
     text = bench.text("mixture", mixture(bench.characters))
-    tags = [text.command(*TAG), text.command(*TAG, "-model", converted), text.command(*wheel)]
-    bundled, our_tags, their_tags = per_character(tags, rounds)
-    yield Row("bundled model, text to text", "KyTea wheel", bundled, their_tags)
-    yield Row("KyTea's weights, words and two tags", "KyTea wheel", our_tags, their_tags)
+    ours, taken = per_character([text.command(*TAG), text.command(*wheel)], rounds)
+    yield Row("bundled model, text to text", "KyTea wheel", ours, taken)
 
-    # More text, or cutting it would take no longer than opening the model.
-    text = bench.text("mixture", mixture(3 * bench.characters))
     cutter = vaporetto.Vaporetto.create_from_kytea_model(theirs.read_bytes())
-    cutters = [
-        text.command(*TAG, "-model", converted, "-notags"),
-        text.command(*wheel, "-notags"),
-        text.call(partial(map, cutter.tokenize_to_string)),
-    ]
-    ours, *others = per_character(cutters, bench.rounds)
-    for peer, taken in zip(("KyTea wheel", "Vaporetto"), others, strict=True):
-        yield Row("KyTea's weights, words only", peer, ours, taken)
+    # With less text, cutting it would take no longer than opening the model.
+    for characters in 3 * bench.characters, bench.large:
+        text = bench.text("mixture", mixture(characters))
+        # The wheel would need minutes for it all, so it reads lines from all through it.
+        sample = bench.text("sample", text.lines[:: max(1, characters // (2 * bench.characters))])
+        rivals = [
+            *(text.command(*TAG, "-model", converted), sample.command(*wheel)),
+            *(text.command(*TAG, "-model", converted, "-notags"), sample.command(*wheel, "-notags")),
+            text.call(partial(map, cutter.tokenize_to_string)),
+        ]
+        our_tags, their_tags, our_cuts, *their_cuts = per_character(rivals, bench.rounds)
+        yield Row(f"KyTea's weights, words and two tags, {text.size}", "KyTea wheel", our_tags, their_tags)
+        for peer, taken in zip(("KyTea wheel", "Vaporetto"), their_cuts, strict=True):
+            yield Row(f"KyTea's weights, words only, {text.size}", peer, our_cuts, taken)
 
 
 def _our_tokens(lines: list[str]) -> Iterator[object]:

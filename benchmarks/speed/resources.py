@@ -14,7 +14,6 @@ from benchmarks.speed.texts import mixture
 from benchmarks.speed.timing import KYWSD, Bench, Row, command, in_turns
 from benchmarks.training import reference_flags, systems
 
-_CHARACTERS_PER_MEGABYTE = 340_000
 _VERBOSE = "conf", "jsonl"
 
 
@@ -32,12 +31,12 @@ def large_input(bench: Bench) -> Iterator[Row]:
     """Our times include start-up, and reading and writing the text."""
     import fugashi
 
-    text = bench.text("huge", mixture(bench.megabytes * _CHARACTERS_PER_MEGABYTE))
+    text = bench.text("huge", mixture(bench.large))
     flags = [["-threads", "1"], ["-threads", "2"], *(["-threads", "1", "-out", form] for form in _VERBOSE)]
     jobs = [command(*KYWSD, *words, source=text.path) for words in flags]
     jobs.append(text.call(partial(map, fugashi.Tagger().parse)).work)
     one, two, *verbose, mecab = in_turns(jobs, min(bench.rounds, 2))
-    size = f"{text.path.stat().st_size / 1e6:.0f} MB"
+    size = text.size
     yield Row(f"text to text, {size} of all genres", "fugashi `parse`", one.cpu, mecab.cpu, "s")
     for form, cost in zip(_VERBOSE, verbose, strict=True):
         yield Row(f"`-out {form}`, {size}", "`-out full`", cost.cpu, one.cpu, "s")

@@ -98,6 +98,7 @@ class Text:
         self.characters = sum(len(line) + 1 for line in lines)
         with open(path, "w", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
+        self.size = f"{path.stat().st_size / 1e6:.0f} MB"
 
     def command(self, *words: Argument) -> Reading:
         """Reads standard input. Its start-up is its time on one short line."""
@@ -116,7 +117,8 @@ class Bench:
     reference: Path
     folder: Path
     characters: int
-    megabytes: int
+    large: int
+    """The characters of a large text."""
     rounds: int
 
     def text(self, name: str, lines: list[str]) -> Text:

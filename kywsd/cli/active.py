@@ -8,18 +8,20 @@ import os
 from kywsd.cli.flags import (
     ENCODE_FLAG,
     MODEL_FLAG,
+    USERDICT_FLAG,
     Flag,
     one_of,
     parse_flags,
     refuse_overwriting,
     whole_number,
 )
-from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
+from kywsd.cli.models import load_model, model_files
 from kywsd.cli.streams import open_input, open_output
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text
 from kywsd.formats.sheet import write_sheet
 from kywsd.storage.atomic import check_writable
+from kywsd.tagger.tagger import Tagger
 from kywsd.workflows.active import MAX_QUESTIONS, select_from_text
 
 USAGE = """
@@ -48,7 +50,7 @@ def run(words: list[str]) -> None:
         raise UsageError(f"-out tsv writes tabs, which adapt would not expect in {target}; name it .tsv")
     if target not in (None, "-"):
         check_writable(target)
-    tagger = load_tagger(arguments)
+    tagger = Tagger(load_model(arguments))
     with open_input(source) as (stream, name):
         pieces = read_text(stream, name, arguments.encode or tagger.model.encoding)
         questions = select_from_text(tagger, pieces, arguments.n, arguments.kind, name)

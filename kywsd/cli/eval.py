@@ -10,15 +10,17 @@ from kywsd.cli.flags import (
     DELIMITER_FLAGS,
     ENCODE_FLAG,
     MODEL_FLAG,
+    USERDICT_FLAG,
     Flag,
     delimiters_of,
     parse_flags,
     refuse_overwriting,
     whole_number,
 )
-from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
+from kywsd.cli.models import load_model, model_files
 from kywsd.cli.tables import table
 from kywsd.errors import UsageError
+from kywsd.tagger.tagger import Tagger
 from kywsd.workflows.evaluation import Evaluation, evaluate
 from kywsd.workflows.evaluation_gold import GoldLine, format_of, read_gold
 from kywsd.workflows.evaluation_scores import Report
@@ -50,7 +52,7 @@ def run(words: list[str]) -> None:
     if not files:
         raise UsageError("name the gold annotation, as in: kywsd eval gold.jsonl")
     refuse_overwriting(None, [*(path for path, _ in files), *arguments.train, *model_files(arguments)])
-    tagger = load_tagger(arguments)
+    tagger = Tagger(load_model(arguments))
 
     def read(files: list[tuple[str, str]]) -> Iterator[GoldLine]:
         return chain.from_iterable(

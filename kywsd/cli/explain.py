@@ -10,6 +10,7 @@ from kywsd.cli.flags import (
     DELIMITER_FLAGS,
     ENCODE_FLAG,
     MODEL_FLAG,
+    USERDICT_FLAG,
     Arguments,
     Flag,
     delimiters_of,
@@ -18,7 +19,7 @@ from kywsd.cli.flags import (
     refuse_overwriting,
     whole_number,
 )
-from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
+from kywsd.cli.models import load_model, model_files
 from kywsd.cli.streams import open_input
 from kywsd.cli.tables import table
 from kywsd.errors import UsageError
@@ -58,7 +59,7 @@ def run(words: list[str]) -> None:
     if not arguments.pool and not any(arguments.positional[:1]):
         raise UsageError("give some text, as in: kywsd explain 声を聞く 声")
     refuse_overwriting(None, [0 if arguments.pool == "-" else arguments.pool, *model_files(arguments)])
-    tagger = load_tagger(arguments)
+    tagger = Tagger(load_model(arguments))
     level = None if arguments.level is None else arguments.level - 1
     if arguments.alpha:
         _print_alphas(tagger, arguments, level)

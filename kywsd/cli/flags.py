@@ -143,6 +143,9 @@ def valid_text(text: str) -> str:
 
 MODEL_FLAG = Flag("-model", "F", "the model, ours or KyTea's (default: $KYWSD_MODEL, else the bundled one)")
 ENCODE_FLAG = Flag("-encode", "E", "encoding of the text: utf8, sjis, euc, utf-16 or any other of Python's")
+USERDICT_FLAG = Flag(
+    "-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True
+)
 _DELIMITER_HELP = Delimiters(
     wordbound="between words",
     tagbound="before each level's tag",
@@ -159,7 +162,10 @@ DELIMITER_FLAGS = [
 
 
 def delimiters_of(arguments: Arguments) -> Delimiters:
-    return Delimiters(*(getattr(arguments, name) for name in Delimiters._fields))
+    """The usual ones, for a command that has no flags for them."""
+    return Delimiters(
+        **{name: value for name, value in vars(arguments).items() if name in Delimiters._fields}
+    )
 
 
 def refuse_overwriting(output: str | None, inputs: Iterable[str | os.PathLike[str] | int | None]) -> None:

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from kywsd.cli.flags import Arguments, Flag
+from kywsd.cli.flags import Arguments, delimiters_of
+from kywsd.engine.model import Model
 from kywsd.formats.lines import PathLike
-from kywsd.storage.model_file import model_path
-from kywsd.tagger.tagger import Tagger, load
-from kywsd.tagger.user_dictionary import with_user_dictionary
-
-USERDICT_FLAG = Flag(
-    "-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True
-)
+from kywsd.storage.model_file import model_path, read_model
 
 
 def model_files(arguments: Arguments) -> list[PathLike]:
     return [model_path(arguments.model), *arguments.userdict]
 
 
-def load_tagger(arguments: Arguments) -> Tagger:
-    tagger = load(arguments.model)
+def load_model(arguments: Arguments) -> Model:
+    model = read_model(model_path(arguments.model))
     if not arguments.userdict:
-        return tagger
-    return Tagger(with_user_dictionary(tagger.model, arguments.userdict, arguments.encode or "utf-8"))
+        return model
+    from kywsd.tagger.user_dictionary import with_user_dictionary
+
+    encoding = arguments.encode or model.encoding
+    return with_user_dictionary(model, arguments.userdict, encoding, delimiters_of(arguments))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 
-from kywsd.cli.flags import ENCODE_FLAG, MODEL_FLAG, Flag, parse_flags, refuse_overwriting
-from kywsd.cli.models import USERDICT_FLAG, load_tagger, model_files
+from kywsd.cli.flags import ENCODE_FLAG, MODEL_FLAG, USERDICT_FLAG, Flag, parse_flags, refuse_overwriting
+from kywsd.cli.models import load_model, model_files
 from kywsd.cli.tables import table
 from kywsd.errors import KywsdError, UsageError
+from kywsd.tagger.tagger import Tagger
 from kywsd.workflows.inventory import look_up
 
 USAGE = """
@@ -22,7 +23,7 @@ def run(words: list[str]) -> None:
     if not arguments.positional:
         raise UsageError("name a word or a sense id, as in: kywsd sense 声")
     refuse_overwriting(None, model_files(arguments))
-    senses = look_up(load_tagger(arguments), arguments.positional[0])
+    senses = look_up(Tagger(load_model(arguments)), arguments.positional[0])
     if not senses:
         raise KywsdError(
             f"the model has no sense for {arguments.positional[0]!r}; `kywsd adapt` can teach one"

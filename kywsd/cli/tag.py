@@ -12,6 +12,7 @@ from kywsd.cli.flags import (
     DELIMITER_FLAGS,
     ENCODE_FLAG,
     MODEL_FLAG,
+    USERDICT_FLAG,
     Arguments,
     Flag,
     delimiters_of,
@@ -22,13 +23,13 @@ from kywsd.cli.flags import (
     whole_number,
 )
 from kywsd.cli.main import COMMANDS
+from kywsd.cli.models import load_model, model_files
 from kywsd.cli.streams import open_input, open_output, with_pauses
 from kywsd.engine.analysis import Options
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
 from kywsd.formats.lines import read_text, split_lines
 from kywsd.formats.writer import Output, Style, Writer
-from kywsd.storage.model_file import model_path, read_model
 from kywsd.tagger.expressions import bundled_finder, find_expressions
 from kywsd.tagger.streaming import Job, batch_size, in_batches, tag_batch, tagging_jobs
 from kywsd.tagger.threads import default_threads, in_order
@@ -80,7 +81,7 @@ FLAGS = [
     ),
     Flag("-out", "X", " ".join(WRITERS), "full", one_of(*WRITERS)),
     Flag("-whole", "", "keep stems and desinences together, and add each word's dictionary form"),
-    Flag("-userdict", "F", "words that stay whole and take this file's tags; repeatable", repeats=True),
+    USERDICT_FLAG,
     ENCODE_FLAG,
     Flag("-threads", "N", "for raw text (default: 2, given two cores)", None, whole_number(1, 64)),
     Flag("-nows", "", "the input is cut already"),
@@ -107,14 +108,9 @@ def run(words: list[str]) -> None:
         print(f"kywsd {__version__}")
         return
     source, target = [*arguments.positional, None, None][:2]
-    path = model_path(arguments.model)
-    refuse_overwriting(target, [0 if source in (None, "-") else source, path, *arguments.userdict])
-    model = read_model(path)
+    refuse_overwriting(target, [0 if source in (None, "-") else source, *model_files(arguments)])
+    model = load_model(arguments)
     encoding = arguments.encode or model.encoding
-    if arguments.userdict:
-        from kywsd.tagger.user_dictionary import with_user_dictionary
-
-        model = with_user_dictionary(model, arguments.userdict, encoding, delimiters_of(arguments))
     lemmas = arguments.whole and not arguments.notags
     style = Style(delimiters_of(arguments), arguments.deftag, arguments.unktag, arguments.tagmax, lemmas)
     writer = writer_for(model, arguments.out, style)

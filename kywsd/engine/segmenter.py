@@ -76,14 +76,15 @@ class Segmenter:
         return 1 << (2 * window - 1).bit_length()
 
     def features(self, hasher: SpanHasher, types: Array, vocabulary: Vocabulary) -> GapFeatures:
-        keys, rows = hasher.ngrams(max(self.char_ngram, SHORT)), None
-        if self.digest is None:
+        keys, longest = hasher.ngrams(max(self.char_ngram, SHORT)), len(self.dictionary_weights) // 3
+        rows = None if self.digest is None else self.digest.longest(keys)
+        if not longest:
+            slots = np.zeros((0, len(types)), np.uint8)
+        elif self.digest is None or rows is None:
             short, long = vocabulary.occurrences(hasher, keys[:SHORT])
-            masks = gather(vocabulary.dictionaries, short)
+            slots = _dictionary_slots(gather(vocabulary.dictionaries, short), long, vocabulary, longest)
         else:
-            rows = self.digest.longest(keys)
-            masks, long = self.digest.words(rows, keys, hasher, vocabulary)
-        slots = _dictionary_slots(masks, long, vocabulary, len(self.dictionary_weights) // 3)
+            slots = _dictionary_slots(*self.digest.words(rows, keys, hasher, vocabulary), vocabulary, longest)
         return GapFeatures(keys[: self.char_ngram], types, slots, vocabulary.dictionary_count, rows)
 
     def ngram_places(self) -> list[tuple[str, int, int]]:
@@ -187,8 +188,6 @@ def _diagonal_sums(rows: Array, lanes: int, size: int) -> Array:
 def _dictionary_slots(short_masks: Array, long: Matches, vocabulary: Vocabulary, longest: int) -> Array:
     size, (starts, lengths, words) = short_masks.shape[1], long
     slots = np.zeros((3 * longest, size), np.uint8)
-    if not longest:
-        return slots
     for length, masks in enumerate(short_masks, 1):
         first_slot = 3 * (min(length, longest) - 1)
         for step, edge in enumerate([LEFT_EDGE, *[INSIDE] * (length - 1), RIGHT_EDGE]):

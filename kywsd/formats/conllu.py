@@ -71,9 +71,10 @@ def read_conllu(path: PathLike, encoding: str = "utf-8", split_stems: bool = Tru
     """Yield fully cut sentences, tagged with POS and with the senses that MISC gives as `Sense=`."""
     for tree in read_trees(path, encoding):
         words: list[Word] = []
+        is_tagged = any(row.pos != "X" for row in tree.rows)  # UPOS cannot be left empty, so X fills it.
         for row in tree.rows:
             if not words or row.start >= words[-1].end:  # The first word of a contraction stands for it.
-                words += _words(tree.text, row, split_stems)
+                words += _words(tree.text, row if is_tagged else row._replace(upos=""), split_stems)
         yield Annotation.of_words(tree.text, with_spaces(tree.text, words), tree.origin)
 
 

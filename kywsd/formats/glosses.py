@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from kywsd.errors import InputError, warn
-from kywsd.formats.jsonl_reader import one_line
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import PathLike, refuse_surrogates
 from kywsd.formats.tables import read_table
 
 GlossSource = PathLike | Mapping[str, str]
@@ -22,15 +21,16 @@ def gloss_sources(glosses: Glosses | None) -> list[GlossSource]:
 def read_glosses(source: GlossSource, encoding: str = "utf-8") -> dict[str, str]:
     """Each on one line."""
     if isinstance(source, Mapping):
-        for sense, gloss in source.items():
-            one_line(sense + gloss, "glosses", "")
-        return {sense: " ".join(gloss.split()) for sense, gloss in source.items()}
-    glosses = {}
-    for origin, row in read_table(source, _COLUMNS, encoding):
+        refuse_surrogates("".join([*source, *source.values()]), '"glosses"')
+    pairs = source.items() if isinstance(source, Mapping) else _rows(source, encoding)
+    return {sense: " ".join(gloss.split()) for sense, gloss in pairs}
+
+
+def _rows(path: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
+    for origin, row in read_table(path, _COLUMNS, encoding):
         if not row["sense"] or not row["gloss"]:
             raise InputError("each row needs a sense and a gloss", origin)
-        glosses[row["sense"]] = row["gloss"]
-    return read_glosses(glosses)
+        yield row["sense"], row["gloss"]
 
 
 def warn_if_unused(glosses: Mapping[str, str], senses: Container[str]) -> None:

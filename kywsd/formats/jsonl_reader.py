@@ -8,7 +8,7 @@ from typing import Any
 
 from kywsd.errors import InputError
 from kywsd.formats.json_rows import read_rows
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import PathLike, refuse_surrogates
 from kywsd.text.annotation import CUT, JOIN, Annotation, Word
 from kywsd.text.tagged import NO_SENSE
 
@@ -24,7 +24,7 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     if not isinstance(row, dict) or not isinstance(row.get("text"), str):
         raise InputError('expected an object with a string "text"', origin)
     # An annotation is one line; a space keeps the offsets.
-    text = one_line(row["text"], "text", origin)
+    text = _one_line(row["text"], "text", origin)
     if row.get("gap") is not None:
         return _gap(row, text, origin)
     if "doubt" in row and all(row.get(key) in (None, "") for key in ("sense", "senses", "pos")):
@@ -85,12 +85,9 @@ def _tags(value: Any, key: str, origin: str) -> tuple[str, ...]:
     values = [] if value is None else value if isinstance(value, list) else [value]
     if not all(type(tag) in (str, int) for tag in values):
         raise InputError(f'"{key}" must be a string, a list of strings or null', origin)
-    return tuple(filter(None, (one_line(str(tag), key, origin).strip() for tag in values)))
+    return tuple(filter(None, (_one_line(str(tag), key, origin).strip() for tag in values)))
 
 
-def one_line(text: str, key: str, origin: str) -> str:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise InputError(f'"{key}" holds a lone surrogate, which is no character', origin) from None
+def _one_line(text: str, key: str, origin: str) -> str:
+    refuse_surrogates(text, f'"{key}"', origin)
     return text.replace("\n", " ")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from kywsd.formats.memo import Memo
@@ -67,7 +69,13 @@ class FullWriter(TokWriter):
             else []
         )
 
-    def tags(self, tagged: Tagged, first_bound: bool = True) -> Parts:
+    def tags(
+        self,
+        tagged: Tagged,
+        first_bound: bool = True,
+        answers: Callable[[Column], list[Pieces]] | None = None,
+    ) -> Parts:
+        """`answers` spells what is shown at a level, if not the best tag."""
         is_word, parts = ~tagged.ends_line, Parts()
         follows = is_word if first_bound else np.zeros_like(is_word)
         for column in tagged.columns:
@@ -75,7 +83,8 @@ class FullWriter(TokWriter):
                 continue  # A skipped level, with nothing given.
             has_tag = (column.tags >= 0) & is_word
             shown = is_word if column.predicted and self.deftag else has_tag
-            parts += [Mark(self.tagbound, shown & follows), *self.answers(column, is_word)]
+            spelt = answers(column) if answers else self.names(column, column.tags)
+            parts += [Mark(self.tagbound, shown & follows), *(names.only(is_word) for names in spelt)]
             parts.append(Mark(self.deftag, shown & ~has_tag))
             follows = follows | shown
         if self.style.lemmas:
@@ -83,9 +92,6 @@ class FullWriter(TokWriter):
             has_lemma = is_word & (tagged.words >= 0)
             parts += [Mark(self.tagbound, has_lemma & follows), lemmas.only(has_lemma)]
         return parts + self.unknown_mark(tagged)
-
-    def answers(self, column: Column, is_word: Array) -> Parts:
-        return [names.only(is_word) for names in self.names(column, column.tags)]
 
     def _lemma(self, tagged: Tagged, token: int) -> bytes:
         return b"".join(self.escapes.get(c, c) for c in map(str.encode, tagged.entry(token).lemma))
@@ -103,18 +109,19 @@ class ConfWriter(FullWriter):
 
     def sections(self, tagged: Tagged) -> list[Pieces]:
         is_word, size = ~tagged.ends_line, len(tagged.starts)
-        lines = [self.line_of(tagged, [self.surfaces(tagged), *self.tags(tagged)]), self._gaps(tagged)]
-        for column in tagged.columns:
+        shown = {column: column.ranking.top(self.style.tagmax) for column in tagged.columns}
+
+        def candidates(column: Column) -> list[Pieces]:
+            return [lists(shown[column].counts, self.elembound, [*self.names(column, shown[column].tags)])]
+
+        words = [self.surfaces(tagged), *self.tags(tagged, answers=candidates)]
+        lines = [self.line_of(tagged, words), self._gaps(tagged)]
+        for column, ranking in shown.items():
             if column.predicted:
-                ranking = column.top(self.style.tagmax)
                 confidences = lists(ranking.counts, self.elembound, [decimals(ranking.confidences)])
                 none = Mark(b"0", is_word & (ranking.counts == 0))
                 lines.append(self.line_of(tagged, [confidences.only(is_word), none]))
         return [*lines, join(size, [Mark(b"\n", tagged.ends_line)])]
-
-    def answers(self, column: Column, is_word: Array) -> Parts:
-        ranking = column.top(self.style.tagmax)
-        return [lists(ranking.counts, self.elembound, [*self.names(column, ranking.tags)]).only(is_word)]
 
     def _gaps(self, tagged: Tagged) -> Pieces:
         """For each token, the gaps before its characters."""

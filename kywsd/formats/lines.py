@@ -19,7 +19,7 @@ READ_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 20_000_000
 """For files that are read a whole line at a time. Raw text to tag has no such limit."""
 
-_COMPRESSIONS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
+COMPRESSIONS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
 _KYTEA_ENCODINGS = {"euc": "euc_jp", "sjis": "cp932"}
 
 
@@ -33,9 +33,22 @@ def codec_name(encoding: str) -> str:
     return codecs.lookup(name).name
 
 
+def refuse_surrogates(text: str, holder: str, origin: str = "") -> None:
+    """JSON and Python can spell them, but no file can hold them."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{holder} holds a lone surrogate, which is no character", origin) from None
+
+
+def without_surrogates(text: str) -> str:
+    """For text that may hold a file's name, which need not be Unicode."""
+    return text.encode(errors="replace").decode()
+
+
 def opener_for(path: PathLike) -> Callable[[PathLike, str], io.BufferedIOBase]:
     """`open`, or that of the compression which the name ends in: .xz, .gz or .bz2."""
-    module = import_module(_COMPRESSIONS.get(os.path.splitext(path)[1], "io"))
+    module = import_module(COMPRESSIONS.get(os.path.splitext(path)[1], "io"))
     return cast(Callable[[PathLike, str], io.BufferedIOBase], module.open)
 
 

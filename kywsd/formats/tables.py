@@ -20,10 +20,9 @@ from kywsd.formats.headers import (
     folded,
     warn_of_doubtful_order,
 )
-from kywsd.formats.lines import PathLike, read_records
+from kywsd.formats.lines import COMPRESSIONS, PathLike, read_records
 
 _DELIMITERS = {".tsv": "\t", ".tab": "\t", ".csv": ","}
-_COMPRESSED = ".gz", ".xz", ".bz2"
 _FORMULA_STARTS = "=", "+", "-", "@", "\t", "\r"
 _TEXT_MARK = "'"
 _FENCE = re.compile("```[a-z]*")
@@ -37,7 +36,7 @@ def is_table(path: PathLike) -> bool:
 
 def _suffix(path: PathLike) -> str:
     stem, suffix = os.path.splitext(os.fspath(path).lower())
-    return os.path.splitext(stem)[1] if suffix in _COMPRESSED else suffix
+    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
 def unfenced(items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[Item]:
@@ -95,7 +94,7 @@ def read_table(
     required, first_rows = required or order[:1], list(islice(rows, MOST_TITLE_ROWS + 1))
     if not first_rows:
         return
-    header, heading, names = None, None, column_names(columns)
+    header, heading, names = None, list[str](), column_names(columns)
     if found := find_header(first_rows, columns, required):
         number, header = found
         heading, first_rows = folded(first_rows[number][1]), first_rows[number + 1 :]
@@ -113,10 +112,15 @@ def read_table(
             )
         row = dict.fromkeys(order, "") | dict(zip(header or order, cells, strict=False))
         row.pop("", None)
-        # Joined files repeat the header, perhaps by other names. One name alone may be a word.
-        named = [] if header is None else [names.get(cell, "") for cell in folded(cells)]
-        if named != header or (sum(map(bool, named)) < 2 and folded(cells) != heading):
+        if header is None or not _repeats_header(cells, heading, header, names):
             yield origin, row
+
+
+def _repeats_header(cells: list[str], heading: list[str], header: list[str], names: dict[str, str]) -> bool:
+    """Joined files do, perhaps by other names. One name alone may be a word."""
+    cells = folded(cells)
+    named = [names.get(cell, "") for cell in cells]
+    return named == header and (sum(map(bool, named)) > 1 or cells == heading)
 
 
 def _check_delimiter(rows: list[Row]) -> None:

@@ -31,7 +31,7 @@ from kywsd.engine.vectors import VectorTerm
 from kywsd.engine.vocabulary import Vocabulary
 from kywsd.engine.weights import WeightTable
 from kywsd.errors import KywsdError, ModelError
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import PathLike, without_surrogates
 from kywsd.storage.consistency import check_consistent
 from kywsd.text.alphabet import Alphabet
 from kywsd.text.strings import Records, StringPool
@@ -106,7 +106,7 @@ def serialise(model: Model | Phraser | Speller | ExpressionFinder) -> bytearray:
         if isinstance(value, list | tuple):
             return [describe(item) for item in value]
         if isinstance(value, str):
-            return value.encode(errors="replace").decode()  # A file's name need not be Unicode.
+            return without_surrogates(value)
         return value.item() if isinstance(value, np.generic) else value
 
     description = json.dumps(describe(model), separators=(",", ":")).encode()

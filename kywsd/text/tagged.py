@@ -59,14 +59,6 @@ class Column:
     def ranking(self) -> Ranking:
         return self.rank()
 
-    def top(self, limit: int) -> Ranking:
-        """`ranking.top`, kept for the next to ask."""
-        return self._tops.get(limit) or self._tops.setdefault(limit, self.ranking.top(limit))
-
-    @lazy
-    def _tops(self) -> dict[int, Ranking]:
-        return {}
-
     @property
     def confidences(self) -> Array:
         """That of each token's best candidate, or 0."""

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from kywsd.errors import InputError, KywsdError, UsageError
 from kywsd.formats.json_rows import parse_row
+from kywsd.formats.lines import without_surrogates
 from kywsd.web.guard import guard
 from kywsd.web.spelling import spelling_advice
 from kywsd.web.workbench import Json, Workbench
@@ -29,8 +30,7 @@ class _ReadableJson(DefaultJSONProvider):
     sort_keys = False
 
     def dumps(self, obj: Any, **kwargs: Any) -> str:
-        """A file's name need not be Unicode."""
-        return super().dumps(obj, **kwargs).encode(errors="replace").decode()
+        return without_surrogates(super().dumps(obj, **kwargs))
 
 
 def create_app(workbench: Workbench, host_names: Iterable[str] = ()) -> Flask:

@@ -13,7 +13,7 @@ import numpy as np
 from kywsd.errors import InputError, KywsdError, UsageError
 from kywsd.formats.json_rows import parse_row, read_rows
 from kywsd.formats.jsonl_reader import annotation_of
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import COMPRESSIONS, PathLike
 from kywsd.storage.atomic import check_writable, remove_drafts, replacing, sync_folder
 from kywsd.text.annotation import CUT, JOIN, Annotation
 from kywsd.text.arrays import Array
@@ -33,7 +33,7 @@ class _Label(NamedTuple):
 class LabelFile:
     def __init__(self, path: PathLike) -> None:
         self.path, self._lock = Path(path), threading.Lock()
-        if self.path.suffix in (".gz", ".xz", ".bz2") or (self.path.exists() and not self.path.is_file()):
+        if self.path.suffix in COMPRESSIONS or (self.path.exists() and not self.path.is_file()):
             raise UsageError(f"cannot append labels to {self.path}; name a plain .jsonl file")
         check_writable(path)
         remove_drafts(path)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -158,25 +157,21 @@ class Segmenter:
 
 
 class _SlotScorer:
-    """Reads each run of dictionary slots as the digits of one number, so that it costs one look-up."""
+    """Packs as many dictionary slots into a byte as fit, so that they cost one look-up."""
 
     def __init__(self, weights: Array, bits: int, bias: int) -> None:
-        self._bias = bias
-        together = max(1, min(len(weights), 16 // max(1, bits)))
-        weights = np.pad(weights[:, : 1 << bits].astype(np.int32), ((0, -len(weights) % together), (0, 0)))
-        runs = weights.reshape(-1, together, 1 << bits)
-        self._together, self._base = together, constant(1 << bits, np.uint16)
-        self._sums = np.array([reduce(np.add.outer, run) for run in runs], np.int32).ravel()
-        self._starts = np.arange(len(runs))[:, None] << bits * together
+        self._bias, self._bits, self._together = bias, bits, 8 // max(1, bits)
+        places = np.arange(len(weights))[:, None] % self._together * bits
+        by_byte = np.take_along_axis(weights, np.arange(256) >> places & (1 << bits) - 1, axis=1)
+        self._sums = np.add.reduceat(by_byte, np.arange(0, len(weights), self._together), dtype=np.int32)
+        self._starts = np.arange(len(self._sums))[:, None] * 256
 
     def scores(self, slots: Array) -> Array:
-        digits = np.zeros((len(self._starts) * self._together, slots.shape[1]), np.uint16)
-        digits[: len(slots)] = slots
-        numbers = digits[:: self._together]
+        packed = slots[:: self._together].copy()
         for place in range(1, self._together):
-            numbers *= self._base
-            numbers += digits[place :: self._together]
-        return np.add.reduce(self._sums.take(numbers + self._starts), 0, np.int32, initial=self._bias)
+            later = slots[place :: self._together]
+            packed[: len(later)] += later * np.uint8(1 << place * self._bits)
+        return np.add.reduce(self._sums.take(packed + self._starts), 0, np.int32, initial=self._bias)
 
 
 def _diagonal_sums(rows: Array, lanes: int, size: int) -> Array:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from kywsd.formats.corpus import read_corpus, read_dictionary
+from kywsd.formats.corpus import read_corpus
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import read_glosses
 from kywsd.formats.jmdict import read_jmdict
 from kywsd.formats.lines import read_lines
@@ -114,6 +115,7 @@ TARGETS = {
     "dictionary": Target(
         lambda path: _sound(read_dictionary(path)), 'word,pos,sense\n"1,2",名詞, a\n'.encode(), ".csv"
     ),
+    "dictionary-lines": Target(lambda path: _sound(read_dictionary(path)), '"窓/名詞/a,b"\n扉\t\n'.encode()),
     "sheet": Target(
         lambda path: _sound(read_sheet(path, known=KnownTags(["名詞-普通名詞"], ["x"]))),
         "answer\ttext\tcandidates\tpos\na\t鳥の【声】\ta: x | b: view\t名詞\ncut\t鳥【|】の\n".encode(),

@@ -78,6 +78,7 @@ def test_sense_lists_ones_own_senses_beside_jmdicts(capsys):
         (["-model", "new"], "窓", "gui", "1401400-1"),
         (["-model", "new"], "聞きました", "poll", "1591110-1"),
         (["-userdict", entries], "窓", "gui", "1401400-1"),
+        (["-model", "new"], "１４０１４００－１", "1401400-1", "1401400-1"),
     ]:
         assert main(["sense", "-json", *flags, word]) == 0
         ids = [json.loads(row)["id"] for row in capsys.readouterr().out.splitlines()]

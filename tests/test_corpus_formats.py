@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 import kywsd
 from kywsd.cli.main import main
-from kywsd.formats.corpus import parse_lines, read_corpus, read_dictionary
+from kywsd.formats.corpus import parse_lines, read_corpus
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN
 
 

@@ -102,6 +102,12 @@ def test_a_later_answer_replaces_those_it_contradicts(client, labels):
     assert rows(labels) == [other, join] and tokens(client, labels=True)[2]["surface"].startswith("声を")
 
 
+def test_a_label_may_list_its_senses(client, labels):
+    label = {"text": TEXT, "start": 3, "end": 4, "senses": ["yours"], "pos": "名詞-普通名詞"}
+    assert client.post("/api/label", json=label).status_code == 200 and rows(labels) == [label]
+    assert tokens(client, labels=True)[2]["sense"] == "yours"
+
+
 def test_an_answer_that_is_not_synced_is_not_acknowledged(client, labels, monkeypatch):
     def fail(_):
         raise OSError(28, "No space left on device")

@@ -4,7 +4,8 @@ import pytest
 
 import kywsd
 from kywsd.cli.main import main
-from kywsd.formats.corpus import read_corpus, read_dictionary
+from kywsd.formats.corpus import parse_lines, read_corpus
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import read_glosses
 from kywsd.formats.paraphrases import read_paraphrases
 from kywsd.formats.senseval import read_senseval
@@ -75,6 +76,7 @@ def test_lines_that_end_in_cr_are_refused(save, read, name, text):
         ("word,メモ\n窓,a\n単語,意味\n戸,b", ["窓", "単語", "戸"]),
         ("用語\nword,pos,sense\n窓,名詞", ["窓"]),
         ("word,Notes\n単語,x\nWord,notes\n窓", ["単語", "窓"]),
+        ("単語（必須）,語義,品詞 *\n窓,gui,名詞", ["窓"]),
         ("```,記号\n窓,名詞", ["```", "窓"]),
     ],
 )
@@ -103,6 +105,12 @@ def test_a_misspelt_column_is_refused(save, read, text, message):
         (entries, "窓,名詞\nword,pos\n扉,名詞", ":1: ignored the rows above"),
         (entries, "窓,gui\n声,1380440-3", ":2: '1380440-3' looks like a sense, but is read as a pos"),
         (entries, "名詞-普通名詞,窓", ":1: '名詞-普通名詞' looks like a pos, but is read as a word"),
+        (entries, "窓,まど,名詞", ":1: '名詞' looks like a pos, but is read as a sense"),
+        (
+            lambda path: list(read_corpus(path, "tok")),
+            "声\u3000を 聞く",
+            ":1: .* is read as part of one word",
+        ),
         (read_glosses, "opinion,1380440-3", ":1: '1380440-3' looks like a sense"),
         (read_spelling_table, "表記1,表記2,表紀3\n猫,ネコ,ねこ", ":1: ignored the column '表紀3'"),
         (keyed, "1 声 a", "names no instance"),
@@ -111,6 +119,54 @@ def test_a_misspelt_column_is_refused(save, read, text, message):
 def test_a_doubtful_reading_is_warned_of(save, read, text, message):
     with pytest.warns(kywsd.InputWarning, match=message):
         assert read(save(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *(("a.txt", text) for text in ("窓,名詞,gui", "窓／名詞", "窓\u3000名詞", "窓,,,10,名詞,一般,*")),
+        *(("a.csv", text) for text in ("窓，名詞，gui", "窓、名詞-普通名詞", "窓/名詞/gui")),
+        ("a.tsv", "窓 名詞 gui"),
+    ],
+)
+def test_a_dictionary_with_the_wrong_separator_is_refused(save, name, text):
+    with pytest.raises(kywsd.InputError, match=r":2: .* does not part a word from its tags"):
+        entries(save(f"扉\n{text}", name))
+
+
+@pytest.mark.parametrize(
+    ("form", "clean"), [("full", '声/名詞 "/記号 を/助詞/a,b'), ("part", "国-民|の/助詞"), ("tok", "声 を")]
+)
+def test_stray_spaces_and_a_spreadsheets_marks_change_nothing(save, form, clean):
+    lines = [f"{space}{clean}{space}" for space in ("\u3000", "\t", "\xa0", "\u3000\t")]
+    if form != "tok":
+        quoted = clean.replace('"', '""')
+        lines += [f'"{quoted}"', f"{clean},,", f'"{quoted}",,']
+    read = [line[:3] for line in read_corpus(save("\n".join([clean, *lines]), "a"), form)]
+    assert read[1:] == read[:1] * len(lines)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["\u3000 声/a \u3000", "\u3000/空白/\u3000", '"/a "/"', ",/a/,", "声/a/b\u3000c/d", "声/a\\\u3000b/c\\,"],
+)
+def test_such_marks_stay_where_they_are_words_or_tags(save, line):
+    assert next(read_corpus(save(line, "a"), "full"))[:3] == next(parse_lines([("", line)], "full"))[:3]
+
+
+@pytest.mark.parametrize("space", "\u3000\t\xa0")
+def test_words_with_another_space_between_them_are_refused(save, capfd, space):
+    assert main(["-in", "full", str(save(f"声/名詞/a{space}を/助詞/0", "text"))]) == 1
+    assert "text:1: two words seem to have" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("form", "flag"), [("tok", "-wordbound"), ("full", "-tagbound"), ("conf", "-wordbound")]
+)
+def test_a_long_delimiter_is_refused_where_it_would_be_misread(save, capfd, form, flag):
+    assert main(["-out", form, flag, "::", str(save("声を聞く", "text"))]) == 0
+    assert main(["-in", form, flag, "::", str(save(capfd.readouterr().out, "text"))]) == 1
+    assert "text:1: a delimiter of several characters" in capfd.readouterr().err
 
 
 def test_the_command_warns_in_one_line_and_goes_on(save, capfd):
@@ -145,6 +201,7 @@ def answered(save, answer, pos=""):
             "Opinion",
         ),
         *("aa", "a, b", "a?", "a: 1380440-1 voice", "あ", "2", "?", "cut"),
+        *("(b)", "b 意見", "#N/A", "#VALUE!", "0.0", "TRUE"),
     ],
 )
 def test_an_answer_that_looks_like_a_slip_is_refused(save, answer):
@@ -152,7 +209,9 @@ def test_an_answer_that_looks_like_a_slip_is_refused(save, answer):
         answered(save, answer)
 
 
-@pytest.mark.parametrize("answer", ["1380440-1", "1380440-3", "7", "0", "gui", "view3", "鳴き声", "101"])
+@pytest.mark.parametrize(
+    "answer", ["1380440-1", "1380440-3", "7", "0", "gui", "view3", "鳴き声", "101", "e-mail"]
+)
 def test_a_known_sense_or_a_new_name_is_taken(save, answer):
     assert answered(save, answer, "名詞-専門用語") == (("名詞-専門用語",), (answer,))
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import kywsd
 from kywsd.cli.main import main
-from kywsd.formats.corpus import read_dictionary
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.text.annotation import Annotation, Word
 
 ENTRIES = "東京特許/名詞-固有名詞/short\n東京特許許可局/名詞-固有名詞/long\nｱﾌﾟﾘ内/独自/app\n声を聞\n窓//gui\n"

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+OTHER_SPACES = "\t\u3000\xa0"
+"""Typed in place of a space, or beside one, without being seen."""
+
 
 class Delimiters(NamedTuple):
     """Each is named after its flag. The escape character is always a backslash."""
@@ -15,3 +18,6 @@ class Delimiters(NamedTuple):
     nobound: str = "-"
     unkbound: str = " "
     skipbound: str = "?"
+
+    def used_in(self, format: str) -> tuple[str, ...]:
+        return {"tok": self[:1], "part": self[1:]}.get(format, self[:3])

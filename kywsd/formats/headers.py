@@ -15,13 +15,16 @@ Columns = Mapping[str, Sequence[str]]
 """Each column's other names, in lower case. Those under "" are expected, but not read."""
 
 MOST_TITLE_ROWS = 5
+WORD_NAMES = "words", "surface", "term", "単語", "語", "表記", "表層形", "見出し", "見出し語", "用語"
+UNIDIC_POS = re.compile(r"(?:名詞|固有名詞|動詞|形容詞|形状詞|副詞|助詞|感動詞|接尾辞|補助記号)(?:-\w+)*")
 _NOTES = ("", "note", "notes", "comment", "comments", "remarks", "memo", "備考", "メモ", "注", "コメント")
 _SENSE_ID = re.compile("[0-9]{7}-[0-9]+")
-_POS = re.compile(r"(名詞|動詞|形容詞|形状詞|助詞|感動詞|接尾辞|補助記号)(-\w+)*")
+_REMARK = re.compile(r"(?<=\S) ?(\([^()]*\)|\*)$")
 
 
 def folded(cells: Iterable[str]) -> list[str]:
-    return [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
+    """As columns' names, without a remark such as "(required)"."""
+    return [_REMARK.sub("", unicodedata.normalize("NFKC", cell).lower()) for cell in cells]
 
 
 def column_names(columns: Columns) -> dict[str, str]:
@@ -87,8 +90,8 @@ def warn_of_doubtful_order(rows: Sequence[Row], order: Sequence[str]) -> None:
         warn(f"{cell[:40]!r} is read as a {order[0]}; if it is a title, put a header row under it", origin)
     for origin, cells in rows:
         for column, cell in zip(order, cells, strict=False):
-            # 名詞 is a word too.
-            if "-" in cell and (fitting := _column_for(cell)) in order and fitting not in column:
+            fitting, may_be_word = _column_for(cell), "-" not in cell and column == order[0]  # As 名詞 is.
+            if fitting in order and fitting not in column and not may_be_word:
                 cause = f"{cell[:40]!r} looks like a {fitting}, but is read as a {column}"
                 warn(f"{cause}; without a header row the columns are {', '.join(order)}", origin)
                 return
@@ -96,4 +99,4 @@ def warn_of_doubtful_order(rows: Sequence[Row], order: Sequence[str]) -> None:
 
 def _column_for(cell: str) -> str:
     """Only the bundled model's tags can be told by their looks."""
-    return "sense" if _SENSE_ID.fullmatch(cell) else "pos" if _POS.fullmatch(cell) else ""
+    return "sense" if _SENSE_ID.fullmatch(cell) else "pos" if UNIDIC_POS.fullmatch(cell) else ""

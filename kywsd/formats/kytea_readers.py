@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from kywsd.errors import InputError
-from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.delimiters import OTHER_SPACES, Delimiters
 from kywsd.text.annotation import CUT, JOIN, UNKNOWN, Tags
 from kywsd.text.chunks import Chunk, Chunked
 
@@ -40,11 +40,13 @@ class LineParser:
     def __init__(self, delimiters: Delimiters) -> None:
         # As in KyTea, a delimiter of several characters, or of none, never matches.
         self.marks = marks = Delimiters(*(mark if len(mark) == 1 else _NEVER for mark in delimiters))
-        self._masks = {mark: chr(_FIRST_MASK + number) for number, mark in enumerate(marks)}
+        self._masks = {mark: chr(_FIRST_MASK + number) for number, mark in enumerate((*marks, *OTHER_SPACES))}
         self._unmasking = {ord(mask): mark for mark, mask in self._masks.items()}
         self._gap_values = {marks.unkbound: UNKNOWN, marks.skipbound: UNKNOWN, marks.nobound: JOIN}
         self._part_delimiters = frozenset(marks[1:])
         self._repeated_unkbound = re.compile(f"{re.escape(marks.unkbound)}{{2,}}")
+        bounds = re.escape(marks.tagbound + marks.elembound)
+        self._space_in_tag = re.compile(rf"[^\s{bounds}](?![{bounds}])([{OTHER_SPACES}]+)[^\s{bounds}]")
         self._tok_chunks, self._full_chunks = _Cache(self._word), _Cache(self._full_chunk)
         self._part_chunks, self._levels = _Cache(self._part_chunk), _Cache(self._level)
 
@@ -76,6 +78,11 @@ class LineParser:
             raise InputError(f"a tag has no word before it; {advice}")
         if marks.elembound in surface:
             raise InputError(f"write \\{marks.elembound} for a {marks.elembound} in a word")
+        # Two words that run together have as many tags after the space as before it.
+        space = self._space_in_tag.search(tags)
+        if space and tags.count(marks.tagbound, space.end()) > tags.count(marks.tagbound, 0, space.end()):
+            advice = f"put {marks.wordbound!r} between words, or a backslash before a space in a tag"
+            raise InputError(f"two words seem to have {space[1][0]!r} between them; {advice}")
         return self._word(surface, self._tags(tags))
 
     def _part_chunk(self, written: str) -> Chunk:

@@ -26,8 +26,9 @@ _OPTION = re.compile(r"(?:^| \| )([a-z]): (\S+)")
 _NO_NAME = re.compile(
     r"[\W_]*[0-9]{0,2}[\W_]*"  # A mark to skip the row, or a candidate's number.
     r"|\W*[0-9]{5}[\W0-9ー]*"  # A JMdict id.
-    r"|[ぁ-ん]|([a-z])(\1|\W+[a-z]?|: .*)"  # A letter typed amiss, or several.
-    r"|cut|join|yes|no",
+    r"|[ぁ-ん]|\W+[a-z]\W*|([a-z])(\1|\W+[a-z]?|[:.)]? .*)"  # A letter typed amiss, or several.
+    r"|#[a-z/0]+[!?]?|[0-9]+\.0+"  # What a spreadsheet made of it.
+    r"|cut|join|yes|no|true|false",
     re.IGNORECASE,
 )
 

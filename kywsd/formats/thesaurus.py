@@ -8,13 +8,13 @@ import unicodedata
 from itertools import chain, islice
 
 from kywsd.errors import InputError
-from kywsd.formats.headers import MOST_TITLE_ROWS, find_header
+from kywsd.formats.headers import MOST_TITLE_ROWS, WORD_NAMES, find_header
 from kywsd.formats.lines import PathLike
 from kywsd.formats.tables import read_rows
 
 _NUMBER = re.compile(r"[0-9]+(?:[.,-][0-9]+)*")
 _DECIMAL = re.compile(r"[0-9](?:[.,][0-9]{1,3})?")
-_COLUMNS = {"word": ("見出し", "語"), "class": ("分類番号",)}
+_COLUMNS = {"word": WORD_NAMES, "class": ("分類番号",)}
 
 
 def read_thesaurus(path: PathLike, encoding: str = "utf-8") -> dict[str, str]:

@@ -12,8 +12,8 @@ from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.model import Model
 from kywsd.engine.vocabulary import MAX_WORD_LENGTH, Vocabulary, WordKeys
 from kywsd.errors import InputError
-from kywsd.formats.corpus import read_dictionary
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.lines import PathLike
 from kywsd.text.annotation import check_levels
 from kywsd.text.strings import StringPool

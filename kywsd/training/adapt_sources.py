@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from kywsd.engine.model import Model
 from kywsd.errors import InputError
-from kywsd.formats.corpus import read_corpus, read_dictionary
+from kywsd.formats.corpus import read_corpus
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import Glosses, gloss_sources, read_glosses, warn_if_unused
 from kywsd.formats.lines import PathLike
 from kywsd.formats.sheet import KnownTags, read_sheet

@@ -11,8 +11,9 @@ from typing import Any
 from kywsd.engine.lexicon import Note
 from kywsd.engine.phraser import Phraser
 from kywsd.errors import InputError, UsageError
-from kywsd.formats.corpus import read_corpus, read_dictionary
+from kywsd.formats.corpus import read_corpus
 from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import GlossSource, read_glosses, warn_if_unused
 from kywsd.formats.jmdict import Entry, read_jmdict
 from kywsd.formats.lines import PathLike, open_bytes

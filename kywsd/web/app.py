@@ -19,7 +19,7 @@ from kywsd.web.workbench import Json, Workbench
 MAX_CHARACTERS = 20_000
 MAX_REQUEST_BYTES = 256 * 1024
 """Room for that many characters, however JSON escapes them."""
-_LABEL_KEYS = ("text", "start", "end", "pos", "sense", "gap", "cut")
+_LABEL_KEYS = ("text", "start", "end", "pos", "sense", "senses", "gap", "cut")
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false"}
 # Named here because Windows takes them from its registry, which often calls scripts plain text.
 _FILE_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}

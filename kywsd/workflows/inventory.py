@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +54,9 @@ def look_up(tagger: Tagger, query: str) -> list[Sense]:
     level = model.levels[model.sense_level]
     if senses := _with_user_sense(tagger, query, _of_word(model, level, query)):
         return senses
-    is_id = query in level.tags.numbers and query not in (NO_SENSE, UNKNOWN_TAG)
-    if ids := [query] if is_id else senses_of_entry(level, query):
+    name = query if query in level.tags.numbers else unicodedata.normalize("NFKC", query)
+    is_id = name in level.tags.numbers and name not in (NO_SENSE, UNKNOWN_TAG)
+    if ids := [name] if is_id else senses_of_entry(level, name):
         return [_of_id(model, level, sense) for sense in ids]
     if model.segmenter is None:
         return []

@@ -1,5 +1,8 @@
 """Files as people write them give what the clean file does, or a message that names the cause."""
 
+from itertools import product
+
+import numpy as np
 import pytest
 
 import kywsd
@@ -7,6 +10,7 @@ from kywsd.cli.main import main
 from kywsd.formats.corpus import parse_lines, read_corpus
 from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import read_glosses
+from kywsd.formats.lines import read_lines
 from kywsd.formats.paraphrases import read_paraphrases
 from kywsd.formats.senseval import read_senseval
 from kywsd.formats.sheet import KnownTags, read_sheet
@@ -109,7 +113,7 @@ def test_a_misspelt_column_is_refused(save, read, text, message):
         (
             lambda path: list(read_corpus(path, "tok")),
             "声\u3000を 聞く",
-            ":1: .* is read as part of one word",
+            ":1: .* is read as one word",
         ),
         (read_glosses, "opinion,1380440-3", ":1: '1380440-3' looks like a sense"),
         (read_spelling_table, "表記1,表記2,表紀3\n猫,ネコ,ねこ", ":1: ignored the column '表紀3'"),
@@ -135,23 +139,78 @@ def test_a_dictionary_with_the_wrong_separator_is_refused(save, name, text):
 
 
 @pytest.mark.parametrize(
-    ("form", "clean"), [("full", '声/名詞 "/記号 を/助詞/a,b'), ("part", "国-民|の/助詞"), ("tok", "声 を")]
+    ("form", "clean", "saved"),
+    [
+        ("full", "声/名詞/a を/助詞", "声/名詞\u3000/a\t を/助詞\xa0"),
+        ("full", '"/記号 を/助詞/a,b', '"""/記号 を/助詞/a,b",,'),
+        ("full", "声/名詞", "声/名詞,,"),
+        ("part", "国-民|の/助詞", '"国-民|の/助詞\u3000"'),
+    ],
 )
-def test_stray_spaces_and_a_spreadsheets_marks_change_nothing(save, form, clean):
-    lines = [f"{space}{clean}{space}" for space in ("\u3000", "\t", "\xa0", "\u3000\t")]
-    if form != "tok":
-        quoted = clean.replace('"', '""')
-        lines += [f'"{quoted}"', f"{clean},,", f'"{quoted}",,']
-    read = [line[:3] for line in read_corpus(save("\n".join([clean, *lines]), "a"), form)]
-    assert read[1:] == read[:1] * len(lines)
+def test_stray_spaces_and_a_spreadsheets_marks_change_nothing(save, form, clean, saved):
+    first, second = read_corpus(save(f"{clean}\n{saved}", "a"), form)
+    assert first[:3] == second[:3]
+
+
+def test_stray_spaces_are_no_part_of_a_dictionarys_word(save):
+    text = "\u3000窓\u3000/名詞\u3000\n扉\u3000\n山田\u3000太郎/やまだ\u3000たろう/名詞\n\u3000/空白"
+    assert entries(save(text, "a")) == [
+        ("窓", (("名詞",),)),
+        ("扉", ()),
+        ("山田\u3000太郎", (("やまだ\u3000たろう",), ("名詞",))),
+        ("\u3000", (("空白",),)),
+    ]
 
 
 @pytest.mark.parametrize(
-    "line",
-    ["\u3000 声/a \u3000", "\u3000/空白/\u3000", '"/a "/"', ",/a/,", "声/a/b\u3000c/d", "声/a\\\u3000b/c\\,"],
+    ("form", "flags"), [("full", ["-whole"]), *((f, []) for f in ("tok", "part", "conf"))]
 )
-def test_such_marks_stay_where_they_are_words_or_tags(save, line):
-    assert next(read_corpus(save(line, "a"), "full"))[:3] == next(parse_lines([("", line)], "full"))[:3]
+def test_our_own_output_is_not_tidied(save, form, flags):
+    """A small model cuts words that hold spaces, quotes and commas."""
+    model, output = save("", "model"), save("", "output")
+    kywsd.train(full=save("国民/a の/b 雨/c\n雨/c が/b 降る/d", "corpus")).save(model)
+    lines = list(map("".join, product('\u3000",', ["", "雨", '"'], '\u3000",')))
+    text = save("\n".join(lines), "text")
+    assert main(["-model", str(model), "-out", form, *flags, str(text), str(output)]) == 0
+    with pytest.warns(kywsd.InputWarning, match="white space and all"):
+        read = [line[:3] for line in read_corpus(output, form)]
+    assert [text for text, _, _ in read] == lines
+    assert read == [line[:3] for line in parse_lines(read_lines(output), form)]
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "message"),
+    [
+        ("part", "窓/名詞/gui を 開 け る", ":1: the text seems to run on in the tag"),
+        ("part", "窓/名詞\u3000を/助詞|開-く", ":1: two words seem to have"),
+        ("jsonl", '{"text": "声", "start": 0, "end": 1, "sences": ["a"]}', ':1: "sences" would not be read'),
+        ("jsonl", '{"text": "声", "start": 0, "end": 1, "Sense": "a"}', ':1: "Sense" would not be read'),
+        ("conllu", TREE * 2, ":4: a sentence starts here"),
+    ],
+)
+def test_a_slip_in_a_corpus_is_refused(save, form, text, message):
+    with pytest.raises(kywsd.InputError, match=message):
+        list(read_corpus(save(text, "a"), form))
+
+
+def test_a_sheet_with_semicolons_is_told_so(save):
+    with pytest.raises(kywsd.InputError, match="semicolons"):
+        list(read_sheet(save("answer;text;candidates\na;【声】;a: x, y\nb;【声】;a: x, y")))
+
+
+def test_spaces_in_conllu_cells_are_no_part_of_a_tag(save):
+    (line,) = read_corpus(save(TREE.replace("名詞", "名詞 ").replace("_\n", "sense=a |X=b\n")), "conllu")
+    assert line.words[0].tags == (("名詞",), ("a",))
+
+
+def test_python_takes_several_paths_and_numpy_offsets_but_no_open_file(save):
+    tagger = kywsd.load(userdict=(save(f"{word}/名詞/own", word) for word in "窓扉"))
+    rows = [
+        {"text": "窓と扉", "start": start, "end": start + 1, "sense": "own"} for start in np.array([0, 2])
+    ]
+    assert kywsd.evaluate(tagger, rows).raw.scores["senses"].right == 2
+    with open(save("窓/名詞"), encoding="utf-8") as file, pytest.raises(TypeError, match="not an open file"):
+        kywsd.train(full=file)
 
 
 @pytest.mark.parametrize("space", "\u3000\t\xa0")

@@ -32,6 +32,7 @@ class Row(NamedTuple):
     """The head's number, counting words from 1; 0 for the root."""
     relation: str
     misc: dict[str, str]
+    """Its keys are in lower case."""
 
     @property
     def pos(self) -> str:
@@ -80,12 +81,12 @@ def read_conllu(path: PathLike, encoding: str = "utf-8", split_stems: bool = Tru
 
 def _words(text: str, row: Row, split_stems: bool) -> list[Word]:
     pos = row.pos
-    senses = ((row.misc["Sense"],),) if row.misc.get("Sense") else ()
+    senses = ((row.misc["sense"],),) if row.misc.get("sense") else ()
     word = Word(row.start, row.end, ((pos,) if pos else (), *senses))
     if not (split_stems and pos.startswith(_INFLECTING)):
         return [word]
     # In later releases LEMMA is UniDic's lexeme (為る), and the written base form (する) is in UnidicInfo.
-    written = row.misc.get("UnidicInfo", "").split(",")[3:4]
+    written = row.misc.get("unidicinfo", "").split(",")[3:4]
     surface = text[row.start : row.end]
     lemma = _spelt_like(surface, "".join(written) or row.lemma or surface)
     return stem_and_desinence(text, word, lemma, row.xpos[len(pos) + 1 :])
@@ -113,7 +114,7 @@ def _parse_block(block: list[tuple[str, str]]) -> Tree:
     tokens = _tokens([(origin, line) for origin, line in block if not line.startswith("#")])
     text = next((found[1] for _, line in block if (found := _TEXT_COMMENT.match(line))), "")
     if not text.strip():
-        spaced = (t.columns[1] + " " * (_misc(t.columns).get("SpaceAfter") != "No") for t in tokens)
+        spaced = (t.columns[1] + " " * (_misc(t.columns).get("spaceafter") != "No") for t in tokens)
         text = "".join(spaced).removesuffix(" ")
     rows, position = [], 0
     for origin, columns, words in tokens:
@@ -143,6 +144,8 @@ def _tokens(lines: list[tuple[str, str]]) -> list[_Token]:
         number, head = _ID.fullmatch(columns[0]), columns[6]
         if not number or not re.fullmatch(r"_|[0-9]{1,9}", head):
             raise InputError("ID and HEAD, columns 1 and 7, must be word numbers", origin)
+        if tokens and number[0] == "1" and tokens[0].words:
+            raise InputError("a sentence starts here; put an empty line before it", origin)
         if number[1] == "-":
             multiword_end = int(number[2])
             tokens.append(_Token(origin, columns, []))
@@ -157,9 +160,12 @@ def _tokens(lines: list[tuple[str, str]]) -> list[_Token]:
 
 
 def _misc(columns: list[str]) -> dict[str, str]:
-    return dict(item.split("=", 1) for item in columns[9].split("|") if "=" in item)
+    items = (item.partition("=") for item in columns[9].split("|"))
+    return {key.strip().lower(): value.strip() for key, equals, value in items if equals}
 
 
 def _row(start: int, end: int, columns: list[str]) -> Row:
-    lemma, upos, xpos, _, head, relation = ("" if column == "_" else column for column in columns[2:8])
+    lemma, upos, xpos, _, head, relation = (
+        "" if cell == "_" else cell for cell in map(str.strip, columns[2:8])
+    )
     return Row(start, end, lemma, upos, xpos, int(head) if head else None, relation, _misc(columns))

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator
 
 from kywsd.errors import InputError, UsageError
 from kywsd.formats.conf_reader import parse_conf
-from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.delimiters import OTHER_SPACES, Delimiters
 from kywsd.formats.kytea_readers import LineParser
 from kywsd.formats.lines import PathLike, read_records
-from kywsd.formats.tidying import tidied
+from kywsd.formats.tidying import tidied, warning_of_spaces
 from kywsd.text.annotation import Annotation
 from kywsd.text.chunks import Chunked
 
 LINE_FORMATS = ("tok", "full", "part", "conf", "prob", "tags")
 CORPUS_FORMATS = (*LINE_FORMATS, "conllu", "kaf", "senseval", "jsonl")
+_BLOCK_FORMATS = "conf", "prob"
 _USUAL = Delimiters()
 
 
@@ -25,15 +26,17 @@ def parse_lines(
     return (line.annotation for line in parse_chunks(lines, format, delimiters))
 
 
-def parse_chunks(lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters) -> Iterator[Chunked]:
-    """As `parse_lines`, in the form that is quicker to tag."""
+def parse_chunks(
+    lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters, strays: str = ""
+) -> Iterator[Chunked]:
+    """As `parse_lines`, in the form that is quicker to tag. `strays` are dropped from the ends of tags."""
     if format not in LINE_FORMATS:
         raise UsageError(f"unknown format {format!r}; choose from {', '.join(LINE_FORMATS)}")
     if long_marks := [mark for mark in delimiters.used_in(format) if len(mark) > 1]:
         lines = _refusing(long_marks, lines)
-    if format in ("conf", "prob"):
+    if format in _BLOCK_FORMATS:
         return parse_conf(lines, delimiters)
-    parser = LineParser(delimiters)
+    parser = LineParser(delimiters, strays)
     parse = {"tok": parser.tok, "part": parser.part}.get(format, parser.full)
     return (parse(line, origin) for origin, line in lines)
 
@@ -67,5 +70,13 @@ def read_corpus(
         return (sentence for sentence in read_jsonl(path, encoding) if sentence.text)
     if format not in LINE_FORMATS:
         raise UsageError(f"unknown format {format!r}; choose from {', '.join(CORPUS_FORMATS)}")
-    lines = tidied(read_records(path, encoding), format, delimiters)
-    return (sentence for sentence in parse_lines(lines, format, delimiters) if sentence.text)
+    return warning_of_spaces(read_line_format(path, format, encoding, delimiters))
+
+
+def read_line_format(
+    path: PathLike, format: str, encoding: str, delimiters: Delimiters
+) -> Iterator[Annotation]:
+    lines = read_records(path, encoding)
+    if format not in _BLOCK_FORMATS:
+        lines = tidied(lines, format, delimiters)
+    return (line.annotation for line in parse_chunks(lines, format, delimiters, OTHER_SPACES) if line.text)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from kywsd.errors import InputError
-from kywsd.formats.corpus import read_corpus
-from kywsd.formats.delimiters import Delimiters
+from kywsd.formats.corpus import read_line_format
+from kywsd.formats.delimiters import OTHER_SPACES, Delimiters
 from kywsd.formats.headers import UNIDIC_POS, WORD_NAMES
 from kywsd.formats.lines import PathLike
 from kywsd.formats.tables import is_table, read_table, unfenced
-from kywsd.text.annotation import Annotation, Word
+from kywsd.text.annotation import Annotation, Tags, Word
 
 _USUAL = Delimiters()
 _COLUMNS = {
@@ -34,16 +34,21 @@ def read_dictionary(
 
 
 def _lines(path: PathLike, encoding: str, delimiters: Delimiters) -> Iterator[Annotation]:
-    for entry in unfenced(read_corpus(path, "full", encoding, delimiters), _untagged_text):
+    for entry in unfenced(read_line_format(path, "full", encoding, delimiters), _untagged_text):
         tags = (tag for level in entry.words[0].tags for tag in level)
         if entry.text != "\r" and "\r" in "".join((entry.text, *tags)):
             raise InputError("a line ends in CR alone; save the file with LF or CRLF", entry.origin)
-        if len(entry.text) > 1 and "\t" in entry.text:
+        word = entry.text.strip(OTHER_SPACES) or entry.text
+        if len(word) > 1 and "\t" in word:
             raise InputError("a word holds a tab; if this is a table, name the file .tsv", entry.origin)
         if len(entry.words) > 1:
             advice = f"put a backslash before a {delimiters.wordbound!r} inside a word or tag"
             raise InputError(f"a dictionary has one word a line; {advice}", entry.origin)
-        yield entry
+        yield entry if word == entry.text else _entry(word, entry.words[0].tags, entry.origin)
+
+
+def _entry(word: str, tags: Tags, origin: str) -> Annotation:
+    return Annotation.of_words(word, [Word(0, len(word), tags)], origin)
 
 
 def _untagged_text(entry: Annotation) -> str:
@@ -58,4 +63,4 @@ def _rows(path: PathLike, encoding: str) -> Iterator[Annotation]:
         tags = [(tag,) if tag else () for tag in (pos, sense)]
         while tags and not tags[-1]:
             tags.pop()
-        yield Annotation.of_words(word, [Word(0, len(word), tuple(tags))], origin)
+        yield _entry(word, tuple(tags), origin)

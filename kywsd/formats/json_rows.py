@@ -12,7 +12,8 @@ from kywsd.formats.lines import PathLike, read_lines
 
 def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, Any]]:
     """(`file:line`, value) for each line that is not blank."""
-    return ((origin, parse_row(line, origin)) for origin, line in read_lines(path, encoding) if line.strip())
+    lines = ((origin, line.strip()) for origin, line in read_lines(path, encoding))
+    return ((origin, parse_row(line, origin)) for origin, line in lines if line)
 
 
 def parse_row(line: str | bytes, origin: str) -> Any:

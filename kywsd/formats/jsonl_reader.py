@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeGuard
+
+import numpy as np
 
 from kywsd.errors import InputError
 from kywsd.formats.json_rows import read_rows
 from kywsd.formats.lines import PathLike, refuse_surrogates
+from kywsd.formats.slips import misspelt
 from kywsd.text.annotation import CUT, JOIN, Annotation, Word
 from kywsd.text.tagged import NO_SENSE
 
 Row = dict[str, Any]
+_SENSE_KEYS = "sense", "senses"
 
 
 def read_jsonl(path: PathLike, encoding: str = "utf-8") -> Iterator[Annotation]:
@@ -40,9 +45,14 @@ def annotation_of(row: Any, origin: str) -> Annotation:
     return Annotation.of_words(text, words, origin)
 
 
+def _is_whole(number: Any) -> TypeGuard[int]:
+    """A data frame's rows hold NumPy's integers."""
+    return type(number) is int or isinstance(number, np.integer)
+
+
 def _gap(row: Row, text: str, origin: str) -> Annotation:
     gap, cut, gaps = row["gap"], row.get("cut"), bytearray(max(len(text) - 1, 0))
-    if type(gap) is not int or not 0 < gap < len(text):
+    if not _is_whole(gap) or not 0 < gap < len(text):
         raise InputError(f'"gap" must be a whole number from 1 to {len(text) - 1}', origin)
     if cut is not None:
         if not isinstance(cut, bool):
@@ -53,12 +63,14 @@ def _gap(row: Row, text: str, origin: str) -> Annotation:
 
 def _word(row: Row, text: str, origin: str) -> Word:
     start, end = row.get("start"), row.get("end")
-    if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
+    if not (_is_whole(start) and _is_whole(end)) or not 0 <= start < end <= len(text):
         raise InputError(
             f'"start" and "end" must be whole numbers with 0 <= start < end <= {len(text)}', origin
         )
     if "candidates" in row and isinstance(row.get("tags"), list):
         return Word(start, end, tuple(_tags(tag, "tags", origin) for tag in row["tags"]))
+    if row.keys().isdisjoint(_SENSE_KEYS) and (key := next(filter(_is_slip, row), None)):
+        raise InputError(f'"{key}" would not be read; did you mean "sense"?', origin)
     senses = row["senses"] if row.get("senses") is not None else row.get("sense")
     # Our output writes null for the tag "0" too, but then the token has a candidate.
     is_senseless = senses == [] or (senses is None and "source" in row and row.get("candidates"))
@@ -69,6 +81,11 @@ def _word(row: Row, text: str, origin: str) -> Word:
     while tags and not tags[-1]:
         tags.pop()
     return Word(start, end, tuple(tags))
+
+
+@lru_cache(maxsize=64)
+def _is_slip(key: object) -> bool:
+    return isinstance(key, str) and key.startswith(("s", "S")) and misspelt(key, _SENSE_KEYS) is not None
 
 
 def _only_level(word: Word, token: Row) -> Word:

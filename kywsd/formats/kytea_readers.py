@@ -37,7 +37,9 @@ class _Cache(dict[str, Parsed]):
 
 
 class LineParser:
-    def __init__(self, delimiters: Delimiters) -> None:
+    def __init__(self, delimiters: Delimiters, strays: str = "") -> None:
+        """`strays` are dropped from the ends of a tag."""
+        self._strays = strays
         # As in KyTea, a delimiter of several characters, or of none, never matches.
         self.marks = marks = Delimiters(*(mark if len(mark) == 1 else _NEVER for mark in delimiters))
         self._masks = {mark: chr(_FIRST_MASK + number) for number, mark in enumerate((*marks, *OTHER_SPACES))}
@@ -46,7 +48,9 @@ class LineParser:
         self._part_delimiters = frozenset(marks[1:])
         self._repeated_unkbound = re.compile(f"{re.escape(marks.unkbound)}{{2,}}")
         bounds = re.escape(marks.tagbound + marks.elembound)
-        self._space_in_tag = re.compile(rf"[^\s{bounds}](?![{bounds}])([{OTHER_SPACES}]+)[^\s{bounds}]")
+        self._space_in_tag = re.compile(rf"[^\s{bounds}](?![{bounds}])([{OTHER_SPACES}])\s*[^\s{bounds}]")
+        unknown, joined = re.escape(marks.unkbound), re.escape(marks.nobound)
+        self._text_in_tag = re.compile(rf"{unknown}([ぁ-ん]$|[ぁ-ヶ一-龠][{unknown}{joined}])")
         self._tok_chunks, self._full_chunks = _Cache(self._word), _Cache(self._full_chunk)
         self._part_chunks, self._levels = _Cache(self._part_chunk), _Cache(self._level)
 
@@ -78,12 +82,7 @@ class LineParser:
             raise InputError(f"a tag has no word before it; {advice}")
         if marks.elembound in surface:
             raise InputError(f"write \\{marks.elembound} for a {marks.elembound} in a word")
-        # Two words that run together have as many tags after the space as before it.
-        space = self._space_in_tag.search(tags)
-        if space and tags.count(marks.tagbound, space.end()) > tags.count(marks.tagbound, 0, space.end()):
-            advice = f"put {marks.wordbound!r} between words, or a backslash before a space in a tag"
-            raise InputError(f"two words seem to have {space[1][0]!r} between them; {advice}")
-        return self._word(surface, self._tags(tags))
+        return self._word(surface, self._tags(tags, surface))
 
     def _part_chunk(self, written: str) -> Chunk:
         marks = self.marks
@@ -102,13 +101,23 @@ class LineParser:
             wanted = f"{marks.hasbound!r}, {marks.nobound!r} or {marks.unkbound!r}"
             problem = f"partial annotation needs {wanted} between every two characters"
             raise InputError(f"{problem} (near {self._unmasked(body[:20])!r})") from None
-        return Chunk(self._unmasked(text), gaps, self._tags(tags), is_word=bool(tags) or UNKNOWN not in gaps)
+        if self._text_in_tag.search(tags):
+            problem = f"the text seems to run on in the tag {self._unmasked(tags[:40])!r}"
+            raise InputError(f"{problem}; end it with {marks.hasbound!r}")
+        is_word = bool(tags) or UNKNOWN not in gaps
+        return Chunk(self._unmasked(text), gaps, self._tags(tags, text), is_word)
 
-    def _tags(self, written: str) -> Tags:
-        return tuple(map(self._levels.__getitem__, written.split(self.marks.tagbound))) if written else ()
+    def _tags(self, written: str, surface: str) -> Tags:
+        bound, space = self.marks.tagbound, self._space_in_tag.search(written)
+        # Two words that run together have as many tags each. A name's space is in its reading too.
+        if space and space[1] not in surface and 2 * written.count(bound, space.end()) > written.count(bound):
+            advice = "use the delimiter between words, or put a backslash before a space in a tag"
+            raise InputError(f"two words seem to have {space[1]!r} between them; {advice}")
+        return tuple(map(self._levels.__getitem__, written.split(bound))) if written else ()
 
     def _level(self, written: str) -> tuple[str, ...]:
-        return tuple(map(self._unmasked, filter(None, written.split(self.marks.elembound))))
+        tags = filter(None, written.split(self.marks.elembound))
+        return tuple(self._unmasked(tag.strip(self._strays) or tag) for tag in tags)
 
     def _masked(self, line: str, origin: str) -> str:
         if "\\" not in line:

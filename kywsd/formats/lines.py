@@ -6,7 +6,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import cast
@@ -14,6 +14,7 @@ from typing import cast
 from kywsd.errors import InputError, UsageError
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 READ_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 20_000_000
@@ -21,6 +22,12 @@ MAX_LINE_CHARACTERS = 20_000_000
 
 COMPRESSIONS = {".xz": "lzma", ".gz": "gzip", ".bz2": "bz2"}
 _KYTEA_ENCODINGS = {"euc": "euc_jp", "sjis": "cp932"}
+
+
+def listed_paths(paths: Paths) -> list[PathLike]:
+    if isinstance(paths, io.IOBase):
+        raise TypeError("expected a file's path, or several, not an open file")
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def codec_name(encoding: str) -> str:

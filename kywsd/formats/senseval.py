@@ -26,7 +26,9 @@ def read_senseval(
     answers = _read_key(key, encoding) if key is not None else {}
     is_keyed = False
     for origin, instance in read_elements(path, "corpus", ("instance",), encoding):
-        inline = tuple(sense for answer in instance.iter("answer") if (sense := answer.get("senseid")))
+        inline = tuple(
+            sense for answer in instance.iter("answer") if (sense := answer.get("senseid", "").strip())
+        )
         senses = answers.get(instance.get("id", ""), inline)
         is_keyed |= instance.get("id", "") in answers
         context = instance.find("context")

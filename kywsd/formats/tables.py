@@ -68,7 +68,7 @@ def _rows(path: PathLike, encoding: str) -> Iterator[Row]:
         except StopIteration:
             return
         except csv.Error as error:
-            cause = str(error).partition(" - ")[0]
+            cause = str(error).partition(" - ")[0].replace("\t", "\\t")
             advice = 'lines end in LF or CRLF, and a cell with a " is in quotes, with its own doubled'
             raise InputError(f"cannot read the row ({cause}); {advice}", origin) from None
         while cells and not cells[-1]:
@@ -99,7 +99,7 @@ def read_table(
         number, header = found
         heading, first_rows = folded(first_rows[number][1]), first_rows[number + 1 :]
     else:
-        _check_delimiter(first_rows)
+        _check_delimiter(first_rows[:1] if needs_header else first_rows)
         if needs_header:
             raise InputError(f"expected a header row that names {', '.join(required)}", first_rows[0][0])
         warn_of_doubtful_order(first_rows, order)

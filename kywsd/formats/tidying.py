@@ -1,4 +1,4 @@
-"""Takes from a corpus's or dictionary's lines what an editor, an input method or a spreadsheet has added."""
+"""What an editor, an input method or a spreadsheet adds to the lines of a corpus or dictionary."""
 
 from __future__ import annotations
 
@@ -7,31 +7,24 @@ from collections.abc import Iterable, Iterator
 
 from kywsd.errors import warn
 from kywsd.formats.delimiters import OTHER_SPACES, Delimiters
+from kywsd.text.annotation import Annotation
 
-_QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
+_CSV_ROW = re.compile(r'"([^"]*(?:""[^"]*)*)",*|([^",]+),+')
+"""One cell, then a comma for each empty column."""
+_OTHER_SPACE = re.compile(f"[{OTHER_SPACES}]")
 
 
 def tidied(
     lines: Iterable[tuple[str, str]], format: str, delimiters: Delimiters
 ) -> Iterator[tuple[str, str]]:
-    """What stands next to a delimiter or a backslash is a word or a tag, and stays."""
     marks = "\\" + "".join(delimiters.used_in(format))
-    spaces = "".join(space for space in OTHER_SPACES if space not in marks)
-    doubtful = re.compile(rf"\S[{spaces}]+\S") if format == "tok" else None
     for origin, line in lines:
         line = _without_last_spaces(line, escape_length=2 if format == "tok" else 1)
-        has_tags = format != "tok" and delimiters.tagbound in line.rpartition(delimiters.wordbound or " ")[2]
-        # A spreadsheet writes a comma for each empty column.
-        if (kept := line.rstrip(spaces + "," * has_tags))[-1:] not in marks:
-            line = kept
-        quoted = format != "tok" and _QUOTED.fullmatch(line)
-        if quoted and line[1] not in marks and line[-2] not in marks:
-            line = quoted[1].replace('""', '"')
-        if (kept := line.lstrip(spaces))[:1] not in marks:
-            line = kept
-        if doubtful and (found := doubtful.search(line)):
-            warn(f"{found[0]!r} is read as part of one word; put {delimiters.wordbound!r} between", origin)
-            doubtful = None
+        if format != "tok" and line.endswith(('"', ",")) and (row := _CSV_ROW.fullmatch(line)):
+            cell = row[2] or row[1].replace('""', '"')
+            # Next to a delimiter, a quote or comma is a word or tag.
+            if cell[:1] not in marks and cell[-1] not in marks + '"' and delimiters.tagbound in cell:
+                line = cell
         yield origin, line
 
 
@@ -40,3 +33,17 @@ def _without_last_spaces(line: str, escape_length: int) -> str:
     trimmed = line.rstrip(" \t")
     is_escape = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2 or (escape_length > 1 and trimmed[-1:] == "\\")
     return line[: len(trimmed) + escape_length] if is_escape else trimmed
+
+
+def warning_of_spaces(sentences: Iterable[Annotation]) -> Iterator[Annotation]:
+    """Warns once of a word that holds a tab or the like. It is kept, since some models do cut such words."""
+    rest = iter(sentences)
+    for sentence in rest:
+        words = sentence.words if _OTHER_SPACE.search(sentence.text) else ()
+        surfaces = (sentence.text[word.start : word.end] for word in words)
+        doubtful = next((word for word in surfaces if _OTHER_SPACE.search(word) and not word.isspace()), "")
+        if doubtful:
+            warn(f"{doubtful[:40]!r} is read as one word, white space and all", sentence.origin)
+        yield sentence
+        if doubtful:
+            yield from rest

@@ -13,7 +13,7 @@ from kywsd.engine.analysis import Analysis, Options
 from kywsd.engine.kept_words import KeptWords
 from kywsd.engine.model import Model
 from kywsd.errors import UsageError
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import PathLike, Paths, listed_paths
 from kywsd.storage.model_file import deserialise, model_path, serialise, write_model
 from kywsd.tagger.expressions import find_expressions
 from kywsd.tagger.origin import Origin, read_with_origin, reopen
@@ -129,16 +129,14 @@ def _from_bytes(data: bytes) -> Tagger:
     return Tagger(deserialise(data, "the pickled model"))
 
 
-def load(
-    path: PathLike | None = None, *, userdict: PathLike | None = None, encoding: str = "utf-8"
-) -> Tagger:
+def load(path: PathLike | None = None, *, userdict: Paths | None = None, encoding: str = "utf-8") -> Tagger:
     """Open a model, ours or KyTea's. With no path: `$KYWSD_MODEL`, else the bundled model.
 
-    The words of `userdict`, a file in `encoding`, stay whole and take its tags.
+    The words of `userdict`, one or more files in `encoding`, stay whole and take their tags.
     """
     model, origin = read_with_origin(model_path(path))
     if userdict is not None:
         from kywsd.tagger.user_dictionary import with_user_dictionary
 
-        model = with_user_dictionary(model, [userdict], encoding)
+        model = with_user_dictionary(model, listed_paths(userdict), encoding)
     return Tagger(model, origin)

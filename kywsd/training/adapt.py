@@ -8,11 +8,12 @@ from dataclasses import replace
 from kywsd.engine.model import Model
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.glosses import Glosses
+from kywsd.formats.lines import Paths
 from kywsd.tagger.tagger import Tagger
 from kywsd.text.annotation import UNKNOWN, Annotation
 from kywsd.training.adapt_choices import with_glosses
 from kywsd.training.adapt_cuts import with_cuts
-from kywsd.training.adapt_sources import Material, Paths, read_material
+from kywsd.training.adapt_sources import Material, read_material
 from kywsd.training.adapt_tags import with_entries, with_labels
 from kywsd.training.adapt_verbs import with_new_verbs, without_stem_cuts
 from kywsd.training.adapt_words import with_words

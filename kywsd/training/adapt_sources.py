@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -14,12 +13,10 @@ from kywsd.formats.corpus import read_corpus
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.dictionary import read_dictionary
 from kywsd.formats.glosses import Glosses, gloss_sources, read_glosses, warn_if_unused
-from kywsd.formats.lines import PathLike
+from kywsd.formats.lines import Paths, listed_paths
 from kywsd.formats.sheet import KnownTags, read_sheet
 from kywsd.text.annotation import CUT, JOIN, Annotation
 from kywsd.training.adapt_labels import usable_lines
-
-Paths = PathLike | Iterable[PathLike]
 
 
 class Material(NamedTuple):
@@ -43,7 +40,7 @@ def read_material(
 ) -> Material:
     entries = [
         entry
-        for path in _listed(dictionaries)
+        for path in listed_paths(dictionaries)
         for entry in usable_lines(base, read_dictionary(path, encoding, delimiters))
     ]
     described = [(source, read_glosses(source, encoding)) for source in gloss_sources(glosses)]
@@ -52,10 +49,10 @@ def read_material(
     pos = base.levels[0].tags.tolist() if base.levels else []
     known = KnownTags(dict.fromkeys([*pos, *_tags(entries)]), ChainMap(senses, declared))
     sources = chain(
-        *(read_corpus(path, "full", encoding, delimiters) for path in _listed(full)),
-        *(read_corpus(path, "part", encoding, delimiters) for path in _listed(part)),
-        *(read_corpus(path, "jsonl") for path in _listed(jsonl)),
-        *(read_sheet(path, encoding, known) for path in _listed(sheets)),
+        *(read_corpus(path, "full", encoding, delimiters) for path in listed_paths(full)),
+        *(read_corpus(path, "part", encoding, delimiters) for path in listed_paths(part)),
+        *(read_corpus(path, "jsonl") for path in listed_paths(jsonl)),
+        *(read_sheet(path, encoding, known) for path in listed_paths(sheets)),
         annotations,
     )
     # Of two answers to the same question, the later stands.
@@ -73,10 +70,6 @@ def read_material(
             table = {sense: gloss for sense, gloss in table.items() if sense in usable}
         material.glosses.update(table)
     return material
-
-
-def _listed(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _tags(lines: Iterable[Annotation]) -> dict[str, int]:

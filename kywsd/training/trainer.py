@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
 from typing import Any
 
 from kywsd.errors import UsageError
 from kywsd.formats.delimiters import Delimiters
 from kywsd.formats.glosses import Glosses, gloss_sources
-from kywsd.formats.lines import PathLike, codec_name
+from kywsd.formats.lines import PathLike, Paths, codec_name, listed_paths
 from kywsd.storage.atomic import check_writable
 from kywsd.tagger.tagger import Tagger
 from kywsd.training.feature_writer import write_features
@@ -20,8 +19,6 @@ from kywsd.training.settings import Settings
 from kywsd.training.solver import liblinear
 from kywsd.training.sources import CORPUS_KINDS, Sources
 from kywsd.training.stages import Training
-
-Paths = PathLike | Iterable[PathLike]
 
 
 def train(
@@ -61,11 +58,13 @@ def train(
     corpora = (full, part, tok, conf, conllu, kaf, senseval, jsonl, examples, tatoeba)
     sources = Sources(
         corpora=[
-            (kind, path) for kind, paths in zip(CORPUS_KINDS, corpora, strict=True) for path in _list(paths)
+            (kind, path)
+            for kind, paths in zip(CORPUS_KINDS, corpora, strict=True)
+            for path in listed_paths(paths)
         ],
-        dictionaries=_list(dictionaries),
-        subwords=_list(subwords),
-        features=_list(feat),
+        dictionaries=listed_paths(dictionaries),
+        subwords=listed_paths(subwords),
+        features=listed_paths(feat),
         glosses=gloss_sources(glosses),
         jmdict=jmdict,
         thesaurus=thesaurus,
@@ -113,7 +112,3 @@ def train_from(
         },
     }
     return Tagger(replace(model, card=card, encoding=encoding))
-
-
-def _list(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

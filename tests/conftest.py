@@ -15,3 +15,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"needs the corpora in {folder}; set KYWSD_SHARED if they are elsewhere")
     return folder
+
+
+@pytest.fixture
+def save(tmp_path):
+    def saved(text, name="a.csv"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return saved

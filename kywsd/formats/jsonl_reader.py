@@ -67,6 +67,7 @@ def _word(row: Row, text: str, origin: str) -> Word:
         raise InputError(
             f'"start" and "end" must be whole numbers with 0 <= start < end <= {len(text)}', origin
         )
+    start, end = int(start), int(end)
     if "candidates" in row and isinstance(row.get("tags"), list):
         return Word(start, end, tuple(_tags(tag, "tags", origin) for tag in row["tags"]))
     if row.keys().isdisjoint(_SENSE_KEYS) and (key := next(filter(_is_slip, row), None)):

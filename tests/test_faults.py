@@ -27,6 +27,24 @@ def test_kills_lose_no_model_and_no_label():
     assert (ended.returncode, ended.stderr.decode()) == (0, "") and ended.stdout.count(b"SIG") == 6
 
 
+_AFTER_A_DEAD_FORK = """
+import os, sys, kywsd, tqdm
+lock = tqdm.tqdm.get_lock()
+if not os.fork():
+    lock.acquire()
+    os._exit(0)
+os.wait()
+print(kywsd.train(full=sys.argv[1]).tag("声")[0].pos, flush=True)
+os._exit(0)
+"""
+
+
+@posix
+def test_training_does_not_wait_for_a_worker_that_died_with_the_progress_bars_lock(save):
+    words = [sys.executable, "-c", _AFTER_A_DEAD_FORK, save("声/名詞 を/助詞", "corpus")]
+    assert subprocess.run(words, capture_output=True, timeout=60).stdout.decode() == "名詞\n"
+
+
 @posix
 def test_ctrl_c_is_quiet():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

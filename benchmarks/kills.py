@@ -146,7 +146,7 @@ def main() -> None:
         (folder / "more").write_bytes("町/名詞/town の/助詞/0 声/名詞/cry\n".encode())
         kywsd.train(full=folder / "corpus").save(folder / "base")
         train = ["train", "-full", f"{folder}/corpus", "-full", f"{folder}/more"]
-        adapt = ["adapt", "-base", f"{folder}/model", "-full", f"{folder}/more"]
+        adapt = ["adapt", "-quiet", "-base", f"{folder}/model", "-full", f"{folder}/more"]
         for sent, count in (signal.SIGKILL, times), (signal.SIGINT, max(1, times // 5)):
             for words in train, adapt:
                 print(words[0], sent.name, count, dict(kill_writer(words, folder, count, sent)), flush=True)

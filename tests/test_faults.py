@@ -34,14 +34,14 @@ if not os.fork():
     lock.acquire()
     os._exit(0)
 os.wait()
-print(kywsd.train(full=sys.argv[1]).tag("声")[0].pos, flush=True)
+print(kywsd.train(full=sys.argv[1]).tag("声から")[0].pos, flush=True)
 os._exit(0)
 """
 
 
 @posix
 def test_training_does_not_wait_for_a_worker_that_died_with_the_progress_bars_lock(save):
-    words = [sys.executable, "-c", _AFTER_A_DEAD_FORK, save("声/名詞 を/助詞", "corpus")]
+    words = [sys.executable, "-c", _AFTER_A_DEAD_FORK, save("声/名詞 から/助詞", "corpus")]
     assert subprocess.run(words, capture_output=True, timeout=60).stdout.decode() == "名詞\n"
 
 

@@ -51,6 +51,7 @@ def test_a_code_fence_changes_nothing(save, read, name, text):
     [
         *TABLES,
         (keyed, "a.key", "声 1 a\n声 2 b\n"),
+        (lambda path: list(read_corpus(path, "jsonl")), "a", '{"text": "声を", "gap": 1}\n' * 2),
         (lambda path: list(read_corpus(path, "conllu")), "a", TREE),
     ],
 )

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from kywsd.errors import InputError
-from kywsd.formats.lines import PathLike, read_lines
+from kywsd.formats.lines import PathLike, read_records
 
 
 def read_rows(path: PathLike, encoding: str = "utf-8") -> Iterator[tuple[str, Any]]:
     """(`file:line`, value) for each line that is not blank."""
-    lines = ((origin, line.strip()) for origin, line in read_lines(path, encoding))
+    lines = ((origin, line.strip()) for origin, line in read_records(path, encoding))
     return ((origin, parse_row(line, origin)) for origin, line in lines if line)
 
 

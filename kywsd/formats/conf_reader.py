@@ -13,9 +13,9 @@ from kywsd.text.chunks import Chunk, Chunked
 _USUAL_BLOCK_LINES = 5
 
 
-def parse_conf(lines: Iterable[tuple[str, str]], delimiters: Delimiters) -> Iterator[Chunked]:
+def parse_conf(lines: Iterable[tuple[str, str]], delimiters: Delimiters, strays: str) -> Iterator[Chunked]:
     """An empty sentence is a block of empty lines. Only a sentence with words shows how long a block is."""
-    parser, rest = LineParser(delimiters), iter(lines)
+    parser, rest = LineParser(delimiters, strays), iter(lines)
     block_lines, empty_lines, origin = 0, 0, ""
     for origin, line in rest:
         sentence = parser.full(line, origin)

@@ -35,7 +35,7 @@ def parse_chunks(
     if long_marks := [mark for mark in delimiters.used_in(format) if len(mark) > 1]:
         lines = _refusing(long_marks, lines)
     if format in _BLOCK_FORMATS:
-        return parse_conf(lines, delimiters)
+        return parse_conf(lines, delimiters, strays)
     parser = LineParser(delimiters, strays)
     parse = {"tok": parser.tok, "part": parser.part}.get(format, parser.full)
     return (parse(line, origin) for origin, line in lines)

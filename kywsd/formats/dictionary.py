@@ -11,7 +11,7 @@ from kywsd.formats.delimiters import OTHER_SPACES, Delimiters
 from kywsd.formats.headers import UNIDIC_POS, WORD_NAMES
 from kywsd.formats.lines import PathLike
 from kywsd.formats.tables import is_table, read_table, unfenced
-from kywsd.text.annotation import Annotation, Tags, Word
+from kywsd.text.annotation import Annotation, Tags, Word, up_to_last_label
 
 _USUAL = Delimiters()
 _COLUMNS = {
@@ -60,7 +60,5 @@ def _rows(path: PathLike, encoding: str) -> Iterator[Annotation]:
         word, pos, sense = row["word"], row["pos"], row["sense"]
         if not word or "\n" in word + pos + sense:
             raise InputError("each row needs a word, and no line break in its word or tags", origin)
-        tags = [(tag,) if tag else () for tag in (pos, sense)]
-        while tags and not tags[-1]:
-            tags.pop()
-        yield _entry(word, tuple(tags), origin)
+        tags = tuple((tag,) if tag else () for tag in (pos, sense))
+        yield _entry(word, up_to_last_label(tags), origin)

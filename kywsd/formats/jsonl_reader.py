@@ -13,7 +13,7 @@ from kywsd.errors import InputError
 from kywsd.formats.json_rows import read_rows
 from kywsd.formats.lines import PathLike, refuse_surrogates
 from kywsd.formats.slips import misspelt
-from kywsd.text.annotation import CUT, JOIN, Annotation, Word
+from kywsd.text.annotation import CUT, JOIN, Annotation, Word, up_to_last_label
 from kywsd.text.tagged import NO_SENSE
 
 Row = dict[str, Any]
@@ -75,13 +75,11 @@ def _word(row: Row, text: str, origin: str) -> Word:
     senses = row["senses"] if row.get("senses") is not None else row.get("sense")
     # Our output writes null for the tag "0" too, but then the token has a candidate.
     is_senseless = senses == [] or (senses is None and "source" in row and row.get("candidates"))
-    tags = [
+    tags = (
         _tags(row.get("pos"), "pos", origin),
         (NO_SENSE,) if is_senseless else _tags(senses, "senses", origin),
-    ]
-    while tags and not tags[-1]:
-        tags.pop()
-    return Word(start, end, tuple(tags))
+    )
+    return Word(start, end, up_to_last_label(tags))
 
 
 @lru_cache(maxsize=64)

@@ -37,13 +37,11 @@ def _without_last_spaces(line: str, escape_length: int) -> str:
 
 def warning_of_spaces(sentences: Iterable[Annotation]) -> Iterator[Annotation]:
     """Warns once of a word that holds a tab or the like. It is kept, since some models do cut such words."""
-    rest = iter(sentences)
-    for sentence in rest:
-        words = sentence.words if _OTHER_SPACE.search(sentence.text) else ()
+    has_warned = False
+    for sentence in sentences:
+        words = sentence.words if not has_warned and _OTHER_SPACE.search(sentence.text) else ()
         surfaces = (sentence.text[word.start : word.end] for word in words)
-        doubtful = next((word for word in surfaces if _OTHER_SPACE.search(word) and not word.isspace()), "")
-        if doubtful:
+        if doubtful := next((word for word in surfaces if _OTHER_SPACE.search(word) and word.strip()), ""):
             warn(f"{doubtful[:40]!r} is read as one word, white space and all", sentence.origin)
+            has_warned = True
         yield sentence
-        if doubtful:
-            yield from rest

@@ -22,6 +22,14 @@ def check_levels(count: int, origin: str) -> None:
         raise InputError(f"a word may have at most {MAX_LEVELS} levels of tags", origin)
 
 
+def up_to_last_label(levels: Tags) -> Tags:
+    """Without the empty levels at the end."""
+    count = len(levels)
+    while count and not levels[count - 1]:
+        count -= 1
+    return levels[:count]
+
+
 class Word(NamedTuple):
     """A span known to be exactly one word."""
 

@@ -13,7 +13,7 @@ from kywsd.engine.model import Model
 from kywsd.engine.vocabulary import MAX_WORD_LENGTH
 from kywsd.errors import InputError
 from kywsd.tagger.streaming import in_batches
-from kywsd.text.annotation import Annotation, Word
+from kywsd.text.annotation import Annotation, Word, up_to_last_label
 from kywsd.text.arrays import Array
 from kywsd.text.batch import Batch
 from kywsd.text.tagged import UNKNOWN_TAG
@@ -48,16 +48,14 @@ def usable_lines(model: Model, lines: Iterable[Annotation]) -> Iterator[Annotati
 
 def _checked(model: Model, word: Word, origin: str) -> Word:
     # Corrected output still says UNK wherever nobody had an answer.
-    tags = [tuple(tag for tag in level if tag != UNKNOWN_TAG) for level in word.tags]
-    while tags and not tags[-1]:
-        tags.pop()
+    tags = up_to_last_label(tuple(tuple(tag for tag in level if tag != UNKNOWN_TAG) for level in word.tags))
     if len(model.levels) == 1 and len(tags) == 2 and not tags[0]:
-        del tags[0]
+        tags = tags[1:]
     if len(tags) > len(model.levels):
         raise InputError(f"a word has {len(tags)} levels of tags; the model has {len(model.levels)}", origin)
     if tags and word.end - word.start > MAX_WORD_LENGTH:
         raise InputError(f"a word may have at most {MAX_WORD_LENGTH} characters", origin)
-    return word._replace(tags=tuple(tags))
+    return word._replace(tags=tags)
 
 
 def analyses(model: Model, lines: Iterable[Annotation]) -> Iterator[Analysis]:
